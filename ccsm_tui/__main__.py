@@ -1,0 +1,3 @@
+from ccsm_tui.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Terminal emulation, input encoding and PTYs. Knows nothing of agents."""

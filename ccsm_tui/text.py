@@ -1,0 +1,25 @@
+"""Making text from users, agents and transcripts safe to show."""
+
+import os
+
+# Controls, line separators and the bidirectional overrides that would reorder a row.
+_UNSAFE = dict.fromkeys(
+    (*range(0x20), *range(0x7F, 0xA0), 0x2028, 0x2029, *range(0x202A, 0x202F), *range(0x2066, 0x206A)), " "
+)
+
+
+def one_line(text: str) -> str:
+    """The text with nothing left in it that a terminal would act on."""
+    return text if text.isprintable() else text.translate(_UNSAFE)
+
+
+def short_path(path: str) -> str:
+    home = os.path.expanduser("~")
+    return "~" + path[len(home) :] if (path + os.sep).startswith(home + os.sep) else path
+
+
+def age(seconds: float) -> str:
+    for unit, length in (("y", 31_536_000), ("d", 86_400), ("h", 3600), ("m", 60)):
+        if seconds >= length:
+            return f"{int(seconds // length)}{unit}"
+    return "now"
