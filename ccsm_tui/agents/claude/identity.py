@@ -1,0 +1,17 @@
+from pathlib import Path
+
+from ccsm_tui.agents.claude.folders import project_folder
+from ccsm_tui.agents.claude.manifest import read_manifest
+from ccsm_tui.agents.guids import as_guid
+from ccsm_tui.agents.identity import RunningAgent
+
+
+def conversation_on_screen(agent: RunningAgent) -> str | None:
+    manifest = read_manifest(agent)
+    return as_guid(manifest.session_id) if manifest else None
+
+
+def find_transcript(home: Path, guid: str, cwd: str) -> Path | None:
+    if (own := project_folder(home, cwd) / f"{guid}.jsonl").is_file():
+        return own
+    return next(home.glob(f"projects/*/{guid}.jsonl"), None)

@@ -1,0 +1,90 @@
+"""The blocking client that commands use. It speaks plain dictionaries, since msgspec is slow to import."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from ccsm_tui import __version__
+from ccsm_tui.errors import CcsmError
+from ccsm_tui.protocol import PROTOCOL_VERSION, transport
+from ccsm_tui.store.paths import Paths
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ccsm_tui.protocol.transport import Channel
+
+
+class ServerGoneError(CcsmError):
+    pass
+
+
+class Client:
+    def __init__(self, channel: Channel, paths: Paths) -> None:
+        self.channel, self.paths = channel, paths
+        self.warning: str | None = None
+        self._received = bytearray()
+
+    @classmethod
+    def if_running(cls) -> Client | None:
+        """A connection that has not said hello, and so can only ask about the server or stop it."""
+        paths = Paths()
+        channel = transport.for_this_platform().connect(paths.socket)
+        if channel is None and os.path.exists(paths.pid):
+            from ccsm_tui.protocol.spawn import reach_server
+
+            channel = reach_server(paths, may_start=False)
+        return cls(channel, paths) if channel else None
+
+    @classmethod
+    def connect(cls) -> Client:
+        """A connection to the server, which is started if need be."""
+        try:
+            return cls._greet()
+        except ServerGoneError:  # it was on its way out
+            return cls._greet()
+
+    @classmethod
+    def _greet(cls) -> Client:
+        paths = Paths()
+        if (channel := transport.for_this_platform().connect(paths.socket)) is None:
+            from ccsm_tui.protocol.spawn import reach_server
+
+            channel = reach_server(paths, may_start=True)
+        assert channel
+        client = cls(channel, paths)
+        environment = json.dumps(dict(os.environ))
+        greeting = client.call("hello", protocol=PROTOCOL_VERSION, version=__version__, environment=environment)
+        client.warning = greeting["warning"]
+        return client
+
+    def call(self, op: str, **fields: object) -> Any:
+        try:
+            self.channel.sendall(json.dumps({"op": op, "id": 1, **fields}, ensure_ascii=False).encode() + b"\n")
+            line = self._read_line()
+        except UnicodeEncodeError as error:
+            raise CcsmError("an argument or the folder's path is not valid UTF-8") from error
+        except OSError:
+            line = None
+        if line is None:
+            raise ServerGoneError(f"the server went away; its log is {self.paths.log}")
+        reply = json.loads(line)
+        if "error" in reply:
+            raise CcsmError(reply["error"])
+        return reply["ok"]
+
+    def wait_until_closed(self) -> None:
+        while self._read_line() is not None:
+            pass
+
+    def _read_line(self) -> bytearray | None:
+        searched = 0
+        while (end := self._received.find(b"\n", searched)) < 0:
+            searched = len(self._received)
+            if not (data := self.channel.recv(1 << 16)):
+                return None
+            self._received += data
+        line, self._received = self._received[:end], self._received[end + 1 :]
+        return line

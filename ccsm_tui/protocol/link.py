@@ -1,0 +1,69 @@
+"""A window's connection to one server: typed requests out; replies and events in."""
+
+import asyncio
+import itertools
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import msgspec
+
+from ccsm_tui.errors import CcsmError
+from ccsm_tui.protocol.base import Event, LineSplitter, Request, Result, read_envelope, tag_of, to_line
+
+AnEvent = TypeVar("AnEvent", bound=Event)
+
+
+class Link(asyncio.Protocol):
+    def __init__(self, on_lost: Callable[[], None]) -> None:
+        self._on_lost = on_lost
+        self._lines = LineSplitter()
+        self._ids = itertools.count(1)
+        self._waiting: dict[int, tuple[asyncio.Future[Any], Any]] = {}
+        self._listeners: dict[str, tuple[type[Event], list[Callable[[Any], object]]]] = {}
+        self._transport: asyncio.Transport | None = None
+
+    def listen(self, kind: type[AnEvent], listener: Callable[[AnEvent], object]) -> Callable[[], None]:
+        """Returns the function that stops listening."""
+        _, listeners = self._listeners.setdefault(tag_of(kind), (kind, []))
+        listeners.append(listener)
+        return lambda: listeners.remove(listener)
+
+    def send(self, request: Request[Any]) -> None:
+        if self._transport:
+            self._transport.write(to_line(request))
+
+    async def call(self, request: Request[Result]) -> Result:
+        if not self._transport:
+            raise CcsmError("the server has gone")
+        request.id = next(self._ids)
+        reply: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
+        self._waiting[request.id] = (reply, request.result_type())
+        self.send(request)
+        return await reply
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+
+    def data_received(self, data: bytes) -> None:
+        for line in self._lines.feed(data):
+            envelope = read_envelope(line)
+            if envelope.id in self._waiting:
+                reply, result_type = self._waiting.pop(envelope.id)
+                if reply.cancelled():
+                    continue
+                if envelope.error is None:
+                    reply.set_result(msgspec.json.decode(envelope.ok, type=result_type))
+                else:
+                    reply.set_exception(CcsmError(envelope.error))
+            elif envelope.op in self._listeners:
+                kind, listeners = self._listeners[envelope.op]
+                event = msgspec.json.decode(line, type=kind)
+                for listener in tuple(listeners):
+                    listener(event)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._transport = None
+        for reply, _ in self._waiting.values():
+            if not reply.done():
+                reply.set_exception(CcsmError("the server has gone"))
+        self._on_lost()

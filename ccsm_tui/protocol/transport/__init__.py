@@ -1,0 +1,36 @@
+"""How a client reaches this user's server, and no one else's. Each platform has one module."""
+
+from __future__ import annotations
+
+import sys
+
+from ccsm_tui.errors import CcsmError
+
+TYPE_CHECKING = False  # importing `typing` would slow every command
+if TYPE_CHECKING:
+    import asyncio
+    from collections.abc import Callable
+    from typing import Protocol
+
+    class Channel(Protocol):
+        def sendall(self, data: bytes, /) -> None: ...
+        def recv(self, size: int, /) -> bytes: ...
+        def close(self) -> None: ...
+        def detach(self) -> int: ...
+
+    class Transport(Protocol):
+        def connect(self, address: str) -> Channel | None:
+            """A blocking connection, or None if no server is listening."""
+
+        async def hand_to_loop(self, channel: Channel, protocol: asyncio.Protocol) -> None: ...
+
+        async def listen(self, address: str, accept: Callable[[], asyncio.Protocol]) -> asyncio.AbstractServer:
+            """Only the holder of the server lock may call this: it takes the address over."""
+
+
+def for_this_platform() -> Transport:
+    if sys.platform == "win32":
+        raise CcsmError("ccsm does not run on Windows yet; use it inside WSL")
+    from ccsm_tui.protocol.transport import unix
+
+    return unix

@@ -1,0 +1,3 @@
+from ccsm_tui.server.daemon import main
+
+main()

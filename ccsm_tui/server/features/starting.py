@@ -1,0 +1,73 @@
+"""Requests that start a child: new, fork and resume."""
+
+import os
+
+from ccsm_tui.errors import CcsmError
+from ccsm_tui.protocol.rows import SessionRow
+from ccsm_tui.protocol.sessions import ForkSession, NewSession, ResumeAll, ResumeSession
+from ccsm_tui.server import environment
+from ccsm_tui.server.connection import Connection
+from ccsm_tui.server.core import Server
+from ccsm_tui.store.settings import Cli
+from ccsm_tui.terminal.emulator import MOST_COLUMNS, MOST_LINES, fit
+
+
+def install(server: Server) -> None:
+    server.handle(NewSession, _new)
+    server.handle(ForkSession, _fork)
+    server.handle(ResumeSession, _resume)
+    server.handle(ResumeAll, _resume_all)
+
+
+async def _new(connection: Connection, request: NewSession) -> SessionRow:
+    server, settings = connection.server, connection.server.settings.require()
+    if any("\0" in text for text in (request.cwd, *request.args, *request.env, *request.env.values())):
+        raise CcsmError("a folder, an argument or a variable cannot hold a NUL character")
+    if request.size and fit(*request.size) != request.size:
+        raise CcsmError(f"a size must be between 2x1 and {MOST_COLUMNS}x{MOST_LINES}")
+    command, args = None, request.args
+    if request.cli is None and args:
+        command, *args = args
+        name = os.path.basename(command)
+        cli = settings.clis.get(name, Cli())
+    else:
+        name = (request.cli or settings.default_cli).lower()
+        cli = settings.cli(name)
+    record = server.sessions.draft(
+        request.name,
+        cli=name,
+        kind=cli.kind,
+        cwd=os.path.realpath(request.cwd),
+        command=command,
+        env=environment.config_folders(connection.environment, cli) | request.env,
+    )
+    record.size = request.size or record.size
+    return (await server.lifecycle.create(record, connection.environment, args)).row()
+
+
+async def _fork(connection: Connection, request: ForkSession) -> SessionRow:
+    server = connection.server
+    session = server.sessions.find(request.session)
+    parent = session.record
+    if parent.kind != "custom" and not parent.has_transcript:
+        raise CcsmError(f"{session.label} has no conversation to fork yet")
+    inherited = {name: getattr(parent, name) for name in ("cli", "kind", "cwd", "command", "env", "size", "folder")}
+    record = server.sessions.draft(request.name, **inherited)
+    return (await server.lifecycle.create(record, connection.environment, parent.args, parent.guid or "")).row()
+
+
+async def _resume(connection: Connection, request: ResumeSession) -> SessionRow:
+    session = connection.server.sessions.find(request.session)
+    await connection.server.lifecycle.resume(session, connection.environment)
+    return session.row()
+
+
+async def _resume_all(connection: Connection, request: ResumeAll) -> list[SessionRow]:
+    server = connection.server
+    sessions = [session for session in server.sessions if session.record.wanted and not session.agent]
+    for session in sessions:
+        try:
+            await server.lifecycle.resume(session, connection.environment)
+        except CcsmError:
+            continue  # the row says why
+    return [session.row() for session in sessions]

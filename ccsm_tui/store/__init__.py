@@ -1,0 +1,1 @@
+"""What ccsm keeps on disk: paths, settings and the registry."""
