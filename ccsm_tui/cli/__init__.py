@@ -1,0 +1,1 @@
+"""The `ccsm` command: parse, send a request, print. A command imports only what it needs."""

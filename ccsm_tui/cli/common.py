@@ -1,0 +1,87 @@
+"""What the commands share: parsing, asking, and printing."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import sys
+
+from ccsm_tui.errors import CcsmError
+from ccsm_tui.protocol.client import Client
+from ccsm_tui.protocol.commands import COMMANDS
+from ccsm_tui.text import one_line
+
+TYPE_CHECKING = False  # importing `typing` would slow every command
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any, NoReturn
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, command: str, session: bool = False, as_json: bool = False) -> None:
+        super().__init__(
+            f"ccsm {command}",
+            description=COMMANDS[command][1],
+            # With no width, argparse imports shutil and three compression libraries to measure the terminal.
+            formatter_class=lambda prog: argparse.HelpFormatter(prog, width=100),
+        )
+        if session:
+            self.add_argument("session", help="its index or name")
+        if as_json:
+            self.add_argument("--json", action="store_true", help="print JSON")
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {one_line(message)}; see `{self.prog} --help`\n")
+
+
+def request(op: str, **fields: object) -> Any:
+    client = Client.connect()
+    result = client.call(op, **fields)
+    if client.warning:
+        say(client.warning)
+    return result
+
+
+def say(message: str) -> None:
+    print(f"ccsm: {one_line(message)}", file=sys.stderr)
+
+
+def has_terminal() -> bool:
+    return os.isatty(0) and os.isatty(1)
+
+
+def confirm(question: str, flag: str) -> None:
+    """Return if the user says yes; otherwise fail."""
+    if not (os.isatty(0) and os.isatty(2)):
+        raise CcsmError(f"{question} Pass {flag} to confirm.")
+    print(one_line(question), "[y/N] ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise CcsmError("nothing was changed")
+
+
+def folder(path: str | None = None) -> str:
+    """An absolute path; by default the current folder."""
+    try:
+        return os.path.realpath(os.path.expanduser(path or os.getcwd()))
+    except FileNotFoundError as error:
+        raise CcsmError("the current folder no longer exists; change to another") from error
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value))
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    table = [[one_line("" if cell is None else str(cell)) for cell in row] for row in (header, *rows)]
+    widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
+    padded = ([cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)] for row in table)
+    print("\n".join("  ".join(row).rstrip() for row in padded))
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    import unicodedata
+
+    return sum(1 + (unicodedata.east_asian_width(c) in "WF") - bool(unicodedata.combining(c)) for c in text)

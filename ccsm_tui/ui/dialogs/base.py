@@ -1,0 +1,84 @@
+"""The frame that every dialog shares."""
+
+from collections.abc import Awaitable
+from typing import TypeVar
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Input, Static
+
+from ccsm_tui.errors import CcsmError
+from ccsm_tui.text import one_line
+
+Answer = TypeVar("Answer")
+
+
+class Field(Input):
+    """One line of input, with a cursor that does not blink."""
+
+    def __init__(self, value: str = "", placeholder: str = "", id: str | None = None) -> None:
+        super().__init__(value, placeholder, id=id, compact=True)
+        self.cursor_blink = False
+
+
+class Dialog(ModalScreen[Answer | None]):
+    """Subclasses give `body`. Esc or a click outside answers None."""
+
+    BINDINGS = [Binding("escape,ctrl+c", "cancel", "Cancel", priority=True)]
+    DEFAULT_CSS = """
+    Dialog {
+        align: center middle;
+        background: transparent;
+        & > #box {
+            width: 76; max-width: 100%; height: auto; max-height: 100%;
+            padding: 0 1; background: $background;
+            border: round $secondary;
+            border-title-style: bold; border-subtitle-color: $foreground; border-subtitle-style: dim;
+        }
+        #problem { color: $error; display: none; }
+        Input, OptionList { background: $background; border: none; padding: 0; }
+        OptionList { text-wrap: nowrap; text-overflow: ellipsis; scrollbar-size-vertical: 1; }
+        OptionList > .option-list--option-highlighted {
+            color: $foreground; background: $background; text-style: reverse;
+        }
+    }
+    """
+
+    def __init__(self, title: str, keys: str) -> None:
+        super().__init__()
+        self._heading, self._keys = title, keys
+
+    def body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="box") as box:
+            box.border_title, box.border_subtitle = Content(one_line(self._heading)), Content(self._keys)
+            yield from self.body()
+            yield Static(id="problem")
+
+    def action_cancel(self) -> None:
+        self.answer(None)
+
+    def answer(self, value: Answer | None) -> None:
+        if self.is_active:
+            self.dismiss(value)
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self:
+            self.answer(None)
+
+    async def attempt(self, work: Awaitable[Answer]) -> None:
+        """Answer with the result; or stay open, with what was typed, and say what went wrong."""
+        problem = self.query_one("#problem", Static)
+        try:
+            with self.app.router.working():  # type: ignore[attr-defined]
+                self.answer(await work)
+        except CcsmError as error:
+            problem.update(Text(one_line(str(error))))
+            problem.display = True

@@ -1,0 +1,88 @@
+"""Pick one of many by typing. Unlike Textual's palette, it keeps step with the keys: Enter can be typed ahead."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.content import Content
+from textual.fuzzy import FuzzySearch
+from textual.widgets import Input, OptionList
+
+from ccsm_tui.text import one_line
+from ccsm_tui.ui.dialogs.base import Answer, Dialog, Field
+
+_MOST_SHOWN = 200
+_WIDEST_LABEL = 44
+
+
+@dataclass
+class Choice(Generic[Answer]):
+    label: str
+    detail: str
+    value: Answer
+
+
+class Chooser(Dialog[Answer]):
+    BINDINGS = [
+        Binding("down,tab,ctrl+n", "move('cursor_down')", priority=True),
+        Binding("up,shift+tab,ctrl+p", "move('cursor_up')", priority=True),
+        Binding("pagedown", "move('page_down')", priority=True),
+        Binding("pageup", "move('page_up')", priority=True),
+    ]
+    DEFAULT_CSS = """
+    Chooser {
+        align: center top;
+        & > #box { margin-top: 2; }
+        OptionList { margin-top: 1; max-height: 16; }
+    }
+    """
+
+    def __init__(self, title: str, choices: Sequence[Choice[Answer]]) -> None:
+        super().__init__(title, "↑↓ move · Enter choose · Esc cancel")
+        self._choices = choices
+        self._shown: list[Choice[Answer]] = []
+        self._list = OptionList(compact=True)
+        self._list.can_focus = False
+
+    def body(self) -> ComposeResult:
+        self._filter("")
+        yield Field(placeholder="Type to filter")
+        yield self._list
+
+    def _filter(self, query: str) -> None:
+        words, fuzzy = query.casefold().split(), FuzzySearch()
+
+        def rank(choice: Choice[Answer]) -> int:
+            label = choice.label.casefold()
+            tests = (
+                words[:1] and set(words) <= set(label.split()),
+                all(word in label for word in words),
+                all(word in f"{label} {choice.detail.casefold()}" for word in words),
+            )
+            found = next((place for place, passed in enumerate(tests) if passed), None)
+            return found if found is not None else 3 if fuzzy.match(query[:40], choice.label)[0] else -1
+
+        ranked = sorted(((rank(choice), choice) for choice in self._choices), key=lambda item: item[0])
+        self._shown = [choice for place, choice in ranked if place >= 0][:_MOST_SHOWN]
+        labels = [Content(one_line(choice.label)) for choice in self._shown]
+        width = min(_WIDEST_LABEL, max((label.cell_length for label in labels), default=0))
+        self._list.set_options(
+            Content.assemble(label, " " * max(2, width + 2 - label.cell_length), (one_line(choice.detail), "dim"))
+            for label, choice in zip(labels, self._shown, strict=True)
+        )
+        self._list.highlighted = 0 if self._shown else None
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self._filter(event.value)
+
+    def on_input_submitted(self) -> None:
+        if self._list.highlighted is not None:
+            self.answer(self._shown[self._list.highlighted].value)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.answer(self._shown[event.option_index].value)
+
+    async def action_move(self, action: str) -> None:
+        await self._list.run_action(action)

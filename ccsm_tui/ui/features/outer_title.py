@@ -1,0 +1,22 @@
+"""Keeps the title of the user's terminal at `<machine> - <name>`."""
+
+from typing import TYPE_CHECKING
+
+from ccsm_tui.text import one_line
+
+if TYPE_CHECKING:
+    from ccsm_tui.ui.app import CcsmApp
+
+
+def install(app: "CcsmApp") -> None:
+    shown = ""
+
+    def update() -> None:
+        nonlocal shown
+        row = app.panes.focused_row
+        title = one_line(f"{app.settings.machine_name} - {row.name if row else 'ccsm'}")
+        if title != shown:
+            shown = title
+            app.terminal.write(f"\x1b]0;{title}\a")
+
+    app.on_redraw.append(update)

@@ -1,0 +1,89 @@
+"""Starting, renaming, stopping and putting away sessions."""
+
+from typing import TYPE_CHECKING
+
+from ccsm_tui.errors import CcsmError
+from ccsm_tui.protocol.layout import SessionKey
+from ccsm_tui.protocol.rows import SessionRow
+from ccsm_tui.protocol.sessions import ArchiveSession, ForkSession, RemoveSession, RenameSession, StopSession
+from ccsm_tui.ui.actions import Action
+
+if TYPE_CHECKING:
+    from ccsm_tui.ui.app import CcsmApp
+
+
+def current(app: "CcsmApp") -> tuple[SessionKey, SessionRow]:
+    """The session that an action applies to."""
+    if app.panes.focused is None or app.panes.focused_row is None:
+        raise CcsmError("This pane has no session")
+    return app.panes.focused, app.panes.focused_row
+
+
+async def confirmed(app: "CcsmApp", question: str, verb: str) -> bool:
+    from ccsm_tui.ui.dialogs.confirm import Confirm
+
+    return bool(await app.ask(Confirm(question, verb)))
+
+
+async def may_interrupt(app: "CcsmApp", row: SessionRow, verb: str) -> bool:
+    if row.status not in ("working", "waiting"):
+        return True
+    return await confirmed(app, f"{row.name} is in the middle of a turn. {verb} it anyway?", verb)
+
+
+async def _new(app: "CcsmApp") -> None:
+    from ccsm_tui.ui.dialogs.new_session import NewSessionDialog
+
+    await app.ask(NewSessionDialog(app))
+
+
+async def _rename(app: "CcsmApp") -> None:
+    from ccsm_tui.ui.dialogs.prompt import Prompt
+
+    key, row = current(app)
+    link = app.fleet.links[key.host]
+    await app.ask(
+        Prompt(
+            f"Rename session {row.index}",
+            row.name,
+            lambda name: link.call(RenameSession(str(row.index), name)),
+        )
+    )
+
+
+async def _stop(app: "CcsmApp") -> None:
+    key, row = current(app)
+    if await may_interrupt(app, row, "Stop"):
+        app.spawn(app.fleet.links[key.host].call(StopSession(row.name)))
+
+
+async def _archive(app: "CcsmApp") -> None:
+    key, row = current(app)
+    if row.archived or await may_interrupt(app, row, "Archive"):
+        app.spawn(app.fleet.links[key.host].call(ArchiveSession(row.name, not row.archived)))
+        if not row.archived:
+            app.panes.forget(key)
+            app.footer.flash(f"Archived {row.name}. {app.keymap.describe('go_to')} finds it again.")
+
+
+async def _remove(app: "CcsmApp") -> None:
+    key, row = current(app)
+    what = "Stop and remove" if row.is_running else "Remove"
+    if await confirmed(app, f"{what} {row.name}? Its folder and its conversation stay on disk.", "Remove"):
+        app.spawn(app.fleet.links[key.host].call(RemoveSession(row.name)))
+
+
+def _fork(app: "CcsmApp") -> None:
+    key, row = current(app)
+    app.spawn(app.start(ForkSession(row.name), key.host))
+
+
+ACTIONS = [
+    Action("new_session", "New session", "Sessions", ("n",), _new, "new"),
+    Action("rename", "Rename the session", "Sessions", (",",), _rename, "rename"),
+    Action("stop", "Stop the session", "Sessions", ("x",), _stop, "stop"),
+    Action("resume", "Resume the session", "Sessions", ("enter",), lambda app: app.resume(current(app)[0])),
+    Action("archive", "Archive the session, or bring it back", "Sessions", ("A",), _archive),
+    Action("remove", "Remove the session", "Sessions", ("X",), _remove),
+    Action("fork", "Fork the conversation into a new session", "Conversations", ("F",), _fork),
+]
