@@ -33,3 +33,6 @@ class Identity(Protocol):
     def conversation_on_screen(self, agent: RunningAgent) -> str | None: ...
 
     def find_transcript(self, home: Path, guid: str, cwd: str) -> Path | None: ...
+
+    def open_conversations(self, home: Path) -> dict[str, int | None]:
+        """The GUIDs that any live process has open, with its pid where that is known. It reads many files."""

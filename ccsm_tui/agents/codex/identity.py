@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+from ccsm_tui.agents.codex.locks import held_locks
 from ccsm_tui.agents.guids import as_guid
 from ccsm_tui.agents.identity import RunningAgent
 
@@ -19,3 +20,7 @@ def find_transcript(home: Path, guid: str, cwd: str) -> Path | None:
     name = f"rollout-*-{guid}*.jsonl*"
     found = [*home.glob(f"sessions/*/*/*/{name}"), *home.glob(f"archived_sessions/{name}")]
     return max(found, key=lambda path: path.name, default=None)
+
+
+def open_conversations(home: Path) -> dict[str, int | None]:
+    return held_locks(home)

@@ -1,0 +1,30 @@
+"""Telling a record that a live process wrote from one that a dead process left behind."""
+
+import contextlib
+
+import psutil
+
+# A process's start time is worked out from the boot time, which is known only to the second.
+_CLOCK_SLACK = 2.0
+
+
+def is_author(pid: int, written: float) -> bool:
+    """Whether the process that has this pid now was already running at that time. If not, the pid was reused."""
+    with contextlib.suppress(psutil.Error, ValueError, OverflowError):
+        process = psutil.Process(pid)
+        return process.status() != psutil.STATUS_ZOMBIE and process.create_time() <= written + _CLOCK_SLACK
+    return False
+
+
+def start_ticks(pid: int) -> str | None:
+    """Linux's own record of when the process began, which no change of the clock affects."""
+    with contextlib.suppress(OSError), open(f"/proc/{pid}/stat", "rb") as stat:
+        return stat.read().rpartition(b")")[2].split()[19].decode()
+    return None
+
+
+def lineage(pid: int) -> list[int]:
+    """The process and its ancestors, nearest first."""
+    with contextlib.suppress(psutil.Error):
+        return [pid, *(parent.pid for parent in psutil.Process(pid).parents())]
+    return [pid]
