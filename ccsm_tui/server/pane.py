@@ -28,6 +28,7 @@ class Pane:
         self.exited: Signal[[int]] = Signal()
         # While set, output is dropped: a program that is told to stop wipes its screen on the way out.
         self.frozen = False
+        self.last_written = b""
         self._loop = asyncio.get_running_loop()
         self._gathered = bytearray()
         self._slice = _SMALLEST_SLICE
@@ -61,6 +62,7 @@ class Pane:
         if self.pty is None:
             raise CcsmError("the session is stopped; resume it first")
         self.pty.write(data)
+        self.last_written = data[-16:]
 
     def resize(self, columns: int, lines: int) -> None:
         before = self.emulator.size

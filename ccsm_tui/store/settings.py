@@ -1,5 +1,6 @@
 """The settings that `config.toml` can hold, and their defaults."""
 
+import re
 import socket
 from typing import Annotated, Literal
 
@@ -20,6 +21,15 @@ class Cli(Struct, forbid_unknown_fields=True):
     new_args: list[str] = []
     resume_args: list[str] = []
     fork_args: list[str] = []
+    # The user's own screen rules, as regular expressions.
+    screen: dict[Literal["working", "waiting", "error", "idle"], list[str]] = {}
+
+    def __post_init__(self) -> None:
+        for pattern in (pattern for patterns in self.screen.values() for pattern in patterns):
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise ValueError(f"{pattern!r} is not a regular expression: {error}") from error
 
     @property
     def kind(self) -> AgentKind:

@@ -68,11 +68,13 @@ def parse_settings(text: str, path: str) -> Settings:
 
 def _fold_case(table: dict[str, Any]) -> dict[str, Any]:
     """Letter case is ignored in the names of settings and of agents, but not of environment variables."""
-    folded = {}
-    for key, value in table.items():
-        if isinstance(value, dict) and key.lower() != "env":
-            value = _fold_case(value)
-        folded[key.lower()] = value.lower() if key.lower() == "type" and isinstance(value, str) else value
+    folded: dict[str, Any] = {}
+    for spelled, value in table.items():
+        key = spelled.lower()
+        if isinstance(value, dict) and key != "env":
+            earlier = folded.get(key)
+            value = _fold_case(earlier | value if isinstance(earlier, dict) else value)
+        folded[key] = value.lower() if key == "type" and isinstance(value, str) else value
     return folded
 
 

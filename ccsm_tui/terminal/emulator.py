@@ -87,6 +87,6 @@ class Emulator:
         """Output that redraws the visible screen on a fresh terminal of the same size."""
         screen = self.screen
         colours = "".join(f"\x1b]{key};#{value:06x}\a" for key, value in screen.colours.items())
-        rows = reflow.encode_rows(screen.rows[:-1]).replace("\n", "\r\n") + screen.rows[-1].encode()
+        rows = "\r\n".join(row.encode() for row in screen.rows)
         alternate = "\x1b[?1049h" if screen.on_alternate else ""
         return f"{alternate}{colours}{rows}\x1b[{screen.cursor.y + 1};{screen.column + 1}H"

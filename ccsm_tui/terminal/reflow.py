@@ -6,7 +6,8 @@ from ccsm_tui.terminal.scrollback import Scrollback
 from ccsm_tui.terminal.stream import Stream
 
 
-def _type_out(text: str, columns: int) -> tuple[list[Row], int]:
+def type_out(text: str, columns: int) -> tuple[list[Row], int]:
+    """The rows that the text fills, and the column where it ends."""
     rows: list[Row] = []
     screen = Screen(columns, 1, Scrollback(0))
     screen.keep = rows.append
@@ -17,7 +18,7 @@ def _type_out(text: str, columns: int) -> tuple[list[Row], int]:
 
 
 def lay_out(text: str, columns: int) -> list[Row]:
-    return _type_out(text, columns)[0]
+    return type_out(text, columns)[0]
 
 
 def without_tabs(line: str, columns: int) -> str:
@@ -65,7 +66,7 @@ def _rewrap(rows: list[Row], scrollback: Scrollback, x: int, y: int, columns: in
     above = history + encode_rows(rows[:y])
     # The cursor follows a stand-in for the cell that it is on.
     under_cursor = "" if is_wrap_pending else "字" if rows[y].cells[x + 1 : x + 2] == [""] else "x"
-    up_to_cursor, new_x = _type_out(above + rows[y].encode(x) + under_cursor, columns)
+    up_to_cursor, new_x = type_out(above + rows[y].encode(x) + under_cursor, columns)
     new_x -= {"": 0, "x": 1, "字": 2}[under_cursor]
     cursor_row = rows[y].encode(max(rows[y].length(), min(x + 1, len(rows[y].cells))))
     below = ("" if rows[y].wrap else "\n") + encode_rows(rows[y + 1 : used])

@@ -53,6 +53,7 @@ class Screen(Grid):
         # Called just before a synchronized frame begins, while the screen is still whole.
         self.before_frame: Callable[[], None] = lambda: None
         super().__init__(columns, lines, scrollback.push)
+        self.mode.add(ALTERNATE_SCROLL << 5)  # pyte sets the modes once more after its first reset
 
     def reset(self) -> None:
         super().reset()

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from ccsm_tui.terminal.cells import simple_cells
 from ccsm_tui.terminal.emulator import Emulator, plain_text
-from ccsm_tui.terminal.reflow import lay_out
+from ccsm_tui.terminal.reflow import lay_out, type_out
 from ccsm_tui.terminal.row import Row
 
 Position = tuple[int, int]  # row, column
@@ -23,9 +23,10 @@ class Snapshot:
         self._texts = list(map(plain_text, self._history))
         self._laid_out: dict[int, list[Row]] = {}
         heights = [self._height(text) for text in self._texts]
-        self._on_screen: list[list[Row]] = [lay_out(continued, self.columns) if continued else []]
-        for row in self._on_screen[0]:
-            row.wrap = row.wrap or self.columns
+        self._on_screen: list[list[Row]] = [[]]
+        if continued:
+            self._on_screen[0], used = type_out(continued, self.columns)
+            self._on_screen[0][-1].wrap = used
         for row in screen.rows:
             if self._on_screen[-1] and not self._on_screen[-1][-1].wrap:
                 self._on_screen.append([])

@@ -125,7 +125,7 @@ class CcsmApp(App[str]):
 
     def on_resize(self, event: events.Resize) -> None:
         if self.panes.areas:
-            self.panes.update()
+            self.call_next(self.panes.update)  # by when Textual has taken note of the size
 
     def arrange_window(self) -> Area:
         """Place the sidebar, and return what is left for the panes."""
@@ -168,6 +168,8 @@ class CcsmApp(App[str]):
         if key in self.fleet.rows:
             self.panes.layout.show(key)
             self.focus_sidebar(False)
+            if self.fleet.rows[key].status == "asleep":
+                self.resume(key)
         else:
             self.footer.flash(f"There is no session {key.number}")
 

@@ -2,9 +2,17 @@
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from ccsm_tui.errors import CcsmError
+
+
+class Line(NamedTuple):
+    """The state of the terminal's line discipline."""
+
+    foreground: int  # the process group that has the terminal
+    is_cooked: bool  # the kernel edits the line
+    echoes: bool
 
 
 class PtyListener(Protocol):
@@ -26,6 +34,8 @@ class Pty(Protocol):
 
     def set_urgent(self, urgent: bool) -> None:
         """Deliver output at once, rather than with the next batch."""
+
+    def line(self) -> Line | None: ...
 
     def revive(self) -> None:
         """Wake a child that suspended itself and waits for a shell that is not there."""

@@ -13,7 +13,7 @@ from collections.abc import Mapping, Sequence
 from ptyprocess import PtyProcess
 
 from ccsm_tui.errors import CcsmError
-from ccsm_tui.terminal.pty import PtyListener
+from ccsm_tui.terminal.pty import Line, PtyListener
 from ccsm_tui.terminal.pty.batching import BatchReader
 
 MOST_QUEUED_INPUT = 64 << 20
@@ -83,6 +83,7 @@ class PosixPty:
         if len(self._input) + len(data) > MOST_QUEUED_INPUT:
             raise CcsmError(f"the program is not reading its input, and {MOST_QUEUED_INPUT >> 20} MB is the limit")
         if self._readable:
+            self.revive()
             was_waiting = bool(self._input)
             self._input += data
             if not was_waiting and not self._write_some():
@@ -98,14 +99,20 @@ class PosixPty:
             self._urgent = urgent
             self._start_reading()
 
+    def line(self) -> Line | None:
+        with contextlib.suppress(OSError, termios.error):
+            if self._open:
+                flags = termios.tcgetattr(self._descriptor)[3]
+                return Line(os.tcgetpgrp(self._descriptor), bool(flags & termios.ICANON), bool(flags & termios.ECHO))
+        return None
+
     def revive(self) -> None:
         # With no shell above it, the kernel drops a child's SIGTSTP. All that shows is that it gave the
         # terminal back in cooked mode, to wait for a SIGCONT.
-        with contextlib.suppress(OSError, termios.error):
-            is_raw = self._open and not termios.tcgetattr(self._descriptor)[3] & termios.ICANON
-            if self._open and self._was_raw and not is_raw and os.tcgetpgrp(self._descriptor) == self.pid:
+        if line := self.line():
+            if self._was_raw and line.is_cooked and line.foreground == self.pid:
                 self.signal_group(signal.SIGCONT)
-            self._was_raw = is_raw
+            self._was_raw |= not line.is_cooked
 
     def stop(self) -> None:
         for delay, number in _STOP_SIGNALS:

@@ -1,7 +1,8 @@
 """The frame that every dialog shares."""
 
 from collections.abc import Awaitable
-from typing import TypeVar
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from rich.text import Text
 from textual import events
@@ -10,12 +11,21 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
+from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.text import one_line
 
+if TYPE_CHECKING:
+    from ccsm_tui.ui.app import CcsmApp
+
 Answer = TypeVar("Answer")
+
+
+def holding_input(widget: Widget) -> AbstractContextManager[None]:
+    """What the user types meanwhile waits, so that it goes to whatever is on screen afterwards."""
+    return cast("CcsmApp", widget.app).router.working()
 
 
 class Field(Input):
@@ -77,7 +87,7 @@ class Dialog(ModalScreen[Answer | None]):
         """Answer with the result; or stay open, with what was typed, and say what went wrong."""
         problem = self.query_one("#problem", Static)
         try:
-            with self.app.router.working():  # type: ignore[attr-defined]
+            with holding_input(self):
                 self.answer(await work)
         except CcsmError as error:
             problem.update(Text(one_line(str(error))))

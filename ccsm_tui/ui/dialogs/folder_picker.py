@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.widgets import Input, OptionList
 
 from ccsm_tui.text import one_line, short_path
-from ccsm_tui.ui.dialogs.base import Field
+from ccsm_tui.ui.dialogs.base import Field, holding_input
 
 _MOST_SUGGESTIONS = 200
 
@@ -48,7 +48,10 @@ class FolderPicker(Vertical):
         return os.path.join(self._cwd, os.path.expanduser(self._field.value.strip()))
 
     async def on_input_changed(self, event: Input.Changed) -> None:
-        typed, path = event.value.strip(), self._typed_path()
+        with holding_input(self):  # a Tab typed ahead must complete from these suggestions
+            await self._suggest(event.value.strip(), self._typed_path())
+
+    async def _suggest(self, typed: str, path: str) -> None:
         if path == self._cwd:
             found = [*self._recent, *await asyncio.to_thread(_subfolders, path, "")]
         else:
