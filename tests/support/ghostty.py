@@ -1,5 +1,7 @@
 """Ghostty's emulator as a second opinion: its cells, and ours, in one form that can be compared."""
 
+from functools import cache
+
 from pyghostty import Terminal
 from pyghostty._ffi import ffi, lib
 
@@ -20,6 +22,18 @@ def _cell_value(cell, name, c_type):
     value = ffi.new(c_type + "*")
     lib.ghostty_cell_get(cell, getattr(lib, f"GHOSTTY_CELL_DATA_{name}"), value)
     return value[0]
+
+
+def _ghostty_row(terminal, y, columns):
+    # Asking about a cell is slow, so cells of a row with the same bits are asked about once.
+    reference, bits, known = terminal.ref(0, y), ffi.new("GhosttyCell*"), {}
+    for x in range(columns):
+        reference.x = x
+        lib.ghostty_grid_ref_cell(reference, bits)
+        is_cluster = bits[0] & 3 == lib.GHOSTTY_CELL_CONTENT_CODEPOINT_GRAPHEME
+        if is_cluster or bits[0] not in known:
+            known[bits[0]] = ghostty_cell(terminal, x, y)
+        yield known[bits[0]]
 
 
 def ghostty_cell(terminal, x, y):
@@ -46,6 +60,7 @@ def _colour(parameters):
     return ("palette", numbers[2]) if numbers[1] == 5 else ("rgb", tuple(numbers[2:]))
 
 
+@cache
 def look_of(style):
     slots = attributes(style.partition("|")[0])
     look = {name: True for name, slot in _FLAGS.items() if slot in slots}
@@ -60,7 +75,8 @@ def differences(emulator, terminal):
     theirs = (*terminal.cursor, terminal.get("cursor_visible", "bool"))
     found = [("cursor", ours, theirs)] if ours != theirs else []
     for y, row in enumerate(screen.rows):
-        for x, (text, style) in enumerate(zip(row.cells, row.styles, strict=True)):
-            if (text, look_of(style)) != (theirs := ghostty_cell(terminal, x, y)):
+        cells = zip(row.cells, row.styles, _ghostty_row(terminal, y, screen.columns), strict=True)
+        for x, (text, style, theirs) in enumerate(cells):
+            if (text, look_of(style)) != theirs:
                 found.append(((x, y), (text, look_of(style)), theirs))
     return found
