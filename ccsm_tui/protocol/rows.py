@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 Status = Literal["starting", "working", "waiting", "done", "idle", "error", "asleep", "stopped"]
+NEEDS_YOU: tuple[Status, ...] = ("waiting", "done", "error")
 
 
 class Meters(Struct, frozen=True, omit_defaults=True):
@@ -36,8 +37,17 @@ class SessionRow(Struct):
     interrupted: bool
     position: float
     status_since: float
-    asking: str | None  # what a waiting agent wants to know
+    asking: str | None  # what a waiting agent wants to know, or what went wrong
     meters: Meters
+    # It went to sleep with the end of its last turn still unseen.
+    unseen: bool = False
+    # Prompts that are not yet delivered, and why the first cannot be written now.
+    queued: int = 0
+    held: str | None = None
+
+    @property
+    def needs_you(self) -> bool:
+        return self.status in NEEDS_YOU or self.unseen
 
     @property
     def is_running(self) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ccsm_tui.agents.identity import RunningAgent
 from ccsm_tui.protocol.rows import Meters, SessionRow, Status
 from ccsm_tui.server.pane import Pane
+from ccsm_tui.status.tracker import Tracker
 from ccsm_tui.store.records import SessionRecord
 
 
@@ -19,6 +20,10 @@ class Session:
     status_since: float = 0.0
     asking: str | None = None
     meters: Meters = field(default_factory=Meters)
+    tracker: Tracker | None = None  # set while a child runs
+    unseen: bool = False
+    queued: int = 0
+    held: str | None = None
     problem: str | None = None
     remedy: str | None = None
     # Held while starting or stopping, so that two of those at once make one.
@@ -52,4 +57,7 @@ class Session:
             status_since=self.status_since or record.last_used,
             asking=self.asking,
             meters=self.meters,
+            unseen=self.unseen,
+            queued=self.queued,
+            held=self.held,
         )

@@ -1,0 +1,147 @@
+"""Taking one message into one running session.
+
+For an agent: wait until it is at an empty prompt, note where its transcript ends, paste, see the text arrive in the
+input box, and only then press Enter. Enter is the dangerous key, since on a dialog it approves. The message is
+delivered once the transcript holds it.
+"""
+
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from ccsm_tui.delivery import wording
+from ccsm_tui.delivery.queue import Attempt, Message, Queue
+from ccsm_tui.errors import CcsmError
+from ccsm_tui.server.session import Session
+from ccsm_tui.server.until import until
+from ccsm_tui.server.watch import Watch
+from ccsm_tui.status.agent_tracker import AgentTracker
+from ccsm_tui.status.program_tracker import ProgramTracker
+from ccsm_tui.status.transcript import Transcript, size_of
+from ccsm_tui.terminal.input_encoder import encode_paste
+
+_ECHO_SECONDS, _ENTER_SECONDS, _RECORD_SECONDS = 10.0, 3.0, 10.0
+_TRIES = 3
+# The kernel silently cuts a longer line, when it is the one that edits it. Linux allows more than macOS.
+_LONGEST_COOKED_LINE = 1000 if sys.platform == "darwin" else 4000
+
+
+class Courier:
+    def __init__(self, session: Session, message: Message, queue: Queue, watch: Watch) -> None:
+        assert session.pane and session.tracker
+        self._session, self._message, self._queue, self._watch = session, message, queue, watch
+        self._pane, self._tracker = session.pane, session.tracker
+        self._transcript: Transcript | None = None
+        self._is_recorded = False
+        self._pasted_at = 0.0
+        self.has_pasted = False
+        # Set while the message sits in the input box and only the user can move it on.
+        self.is_stuck = False
+
+    async def deliver(self) -> None:
+        """Raises CcsmError if the message has to be given up."""
+        if isinstance(self._tracker, AgentTracker):
+            await self._to_agent(self._tracker)
+        elif isinstance(self._tracker, ProgramTracker):
+            await self._wait_until_free()
+            self._to_program(self._tracker)
+
+    async def _until(self, condition: Callable[[], bool], timeout: float | None = None) -> bool:
+        return bool(await until(condition, [self._watch.judged], timeout))
+
+    async def _wait_until_free(self) -> None:
+        def is_free() -> bool:
+            return not self._pane.frozen and not self._pane.emulator.is_mid_frame and not self._tracker.obstacle()
+
+        # Things can change between a signal and this task's turn, so the last look is taken here.
+        while True:
+            self._watch.judge(self._session)
+            if is_free():
+                return
+            await self._until(is_free)
+
+    def _paste(self, text: str) -> str:
+        return encode_paste(text, self._pane.emulator.screen.input_modes())
+
+    def _to_program(self, tracker: ProgramTracker) -> None:
+        """There is no transcript to ask, so it is written at most once."""
+        text, line = self._message.text, tracker.line()
+        if self._message.attempt:
+            raise CcsmError("the server stopped just as it was being written, so it may not have arrived")
+        if line and line.is_cooked and max(map(len, text.encode().split(b"\n"))) > _LONGEST_COOKED_LINE:
+            raise CcsmError(f"this program's terminal takes at most {_LONGEST_COOKED_LINE} bytes a line")
+        self._note_attempt(None)
+        self._submit(self._paste(text))
+
+    def _note_attempt(self, path: Path | None) -> None:
+        self._message.attempt = Attempt(self._session.record.guid, path and str(path), size_of(path) if path else 0)
+        self._queue.save(self._message)
+
+    def _submit(self, text: str = "") -> None:
+        self._pane.write(f"{text}\r".encode())
+        self._tracker.note_prompt()
+        self._watch.stir(self._session)
+
+    async def _to_agent(self, tracker: AgentTracker) -> None:
+        if self._message.attempt and self._message.as_command:
+            raise CcsmError("the session stopped just as it was being written, so it may not have run")
+        for _ in range(_TRIES):
+            await self._wait_until_free()
+            if self._recorded(tracker):  # by an attempt that a crash or a stop cut short
+                return
+            self._note_attempt(self._path_of(tracker, self._session.record.guid))
+            self._transcript = None
+            self.has_pasted, self._pasted_at = True, time.monotonic()
+            self._pane.write(self._paste(wording.for_agent(self._message.text, self._message.as_command)).encode())
+            if await until(tracker.has_draft, [self._pane.changed], _ECHO_SECONDS):
+                return await self._see_through(tracker)
+            self.has_pasted = False
+        raise CcsmError("it never appeared in the input box")
+
+    async def _see_through(self, tracker: AgentTracker) -> None:
+        def is_disturbed() -> bool:
+            return tracker.typed_at >= self._pasted_at
+
+        def is_at_rest() -> bool:
+            return bool(tracker.claim and tracker.claim.state not in ("working", "waiting"))
+
+        def has_left_box() -> bool:
+            return self._recorded(tracker) or (not tracker.emulator.is_mid_frame and not tracker.has_draft())
+
+        def may_press_enter() -> bool:
+            return is_at_rest() and not tracker.emulator.is_mid_frame and tracker.has_draft()
+
+        for _ in range(_TRIES):
+            await until(lambda: is_disturbed() or may_press_enter(), [self._pane.changed], _ENTER_SECONDS)
+            self._watch.judge(self._session)
+            if is_disturbed() or self._recorded(tracker):
+                break
+            if may_press_enter():
+                self._submit()
+                if await self._until(has_left_box, _ENTER_SECONDS):
+                    break
+        else:
+            self.is_stuck = True
+        self.is_stuck |= is_disturbed()
+        if self._message.as_command and not self.is_stuck:
+            return  # commands leave no prompt in the transcript
+        self._watch.judge(self._session)
+        await self._until(lambda: self._recorded(tracker) or not tracker.obstacle())
+        if not self._message.as_command and not await self._until(lambda: self._recorded(tracker), _RECORD_SECONDS):
+            raise CcsmError("it was pasted, but the transcript does not hold it")
+
+    def _path_of(self, tracker: AgentTracker, guid: str | None) -> Path | None:
+        return tracker.identity.find_transcript(tracker.agent.home, guid, self._session.record.cwd) if guid else None
+
+    def _recorded(self, tracker: AgentTracker) -> bool:
+        attempt = self._message.attempt
+        if attempt is None or self._is_recorded:
+            return self._is_recorded
+        if self._transcript is None:
+            guid = attempt.guid or self._session.record.guid
+            path = Path(attempt.path) if attempt.path else self._path_of(tracker, guid)
+            self._transcript = path and Transcript(path, tracker.reader, offset=attempt.offset)
+        prompts = self._transcript.new_prompts() if self._transcript else ()
+        self._is_recorded = any(wording.holds(prompt, self._message.text) for prompt in prompts)
+        return self._is_recorded

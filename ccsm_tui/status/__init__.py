@@ -1,0 +1,1 @@
+"""What a running program is doing, judged from its own reports, its transcript and its screen."""

@@ -1,0 +1,135 @@
+"""Reading a screen by the rules in `agents/screens.toml`: its input box, and what its words say."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from ccsm_tui import agents
+from ccsm_tui.agents.status import Claim, State
+from ccsm_tui.terminal.row import Row
+from ccsm_tui.terminal.screen import CURSOR_VISIBLE, Screen
+from ccsm_tui.terminal.style import attributes
+
+_DIM, _REVERSE = 2, 7
+_OWN_RULE_LINES = 5
+# Rules see no more of a row, so that a very wide pane cannot make a pattern slow.
+_WIDEST = 300
+_FURNITURE = re.compile(r"[\s─-▟]*")
+
+
+class Rule(msgspec.Struct):
+    state: State
+    lines: int
+    pattern: str
+    wording: str = "{}"
+
+
+class BoxShape(msgspec.Struct):
+    first: str
+    above: str | None = None
+    below: str = ""
+
+
+class Looks(msgspec.Struct):
+    box: list[BoxShape] = []
+    rule: list[Rule] = []
+
+
+class Box(NamedTuple):
+    top: int
+    has_draft: bool
+
+
+@cache
+def _built_in() -> dict[str, Looks]:
+    text = Path(agents.__file__).with_name("screens.toml").read_text(encoding="utf-8")
+    return msgspec.convert(tomllib.loads(text), dict[str, Looks])
+
+
+def looks_of(kind: str, own_rules: Mapping[State, Sequence[str]]) -> Looks:
+    """The user's own rules come first."""
+    own = [Rule(state, _OWN_RULE_LINES, pattern) for state, patterns in own_rules.items() for pattern in patterns]
+    return Looks(_built_in()[kind].box, [*own, *_built_in()[kind].rule])
+
+
+def _last_lines(rows: Sequence[Row], count: int) -> list[str]:
+    lines: list[str] = []
+    for row in reversed(rows):
+        if len(lines) >= count:
+            break
+        if text := row.text():
+            lines.append(text[:_WIDEST])
+    return lines[::-1]
+
+
+def cursor_line(screen: Screen) -> str:
+    return screen.rows[screen.cursor.y].text()
+
+
+def match_rules(screen: Screen, rules: Iterable[Rule], states: Sequence[State]) -> Claim | None:
+    rules = [rule for rule in rules if rule.state in states]
+    lines = _last_lines(screen.rows, max((rule.lines for rule in rules), default=0))
+    for rule in rules:
+        text = "\n".join(lines[-rule.lines :]) if rule.lines else cursor_line(screen)[:_WIDEST]
+        if found := re.search(rule.pattern, text, re.IGNORECASE | re.MULTILINE):
+            detail = found.groupdict().get("detail")
+            return Claim(rule.state, f"screen rule /{rule.pattern}/", detail and rule.wording.format(detail.strip()))
+    return None
+
+
+def find_box(screen: Screen, shapes: Sequence[BoxShape]) -> Box | None:
+    """None if no input box shows, as when a dialog has taken its place."""
+    texts = [row.text() for row in screen.rows] if shapes else []
+    for shape in shapes:
+        rows = _framed(texts, shape) if shape.above else _around_cursor(screen, texts)
+        if rows and (first := re.match(shape.first, texts[rows[0]])):
+            start = max(first.end(), len(first[0].rstrip()) + 1)
+            return Box(rows[0] - 1, bool(first.groupdict().get("mode")) or _has_draft(screen, rows, start))
+    return None
+
+
+def _framed(texts: list[str], shape: BoxShape) -> range | None:
+    bottom = next((y for y in reversed(range(len(texts))) if re.match(shape.below, texts[y])), 0)
+    for y in reversed(range(1, bottom)):
+        if re.match(shape.first, texts[y]) and re.search(shape.above or "", texts[y - 1]):
+            return range(y, bottom)
+        if re.match(shape.below, texts[y]):
+            break
+    return None
+
+
+def _around_cursor(screen: Screen, texts: list[str]) -> range | None:
+    if not screen.has(CURSOR_VISIBLE):
+        return None
+    top = next((y for y in range(screen.cursor.y, -1, -1) if texts[y][:1].strip()), 0)
+    return range(top, next((y for y in range(screen.cursor.y + 1, len(texts)) if not texts[y]), len(texts)))
+
+
+def _has_draft(screen: Screen, rows: range, start: int) -> bool:
+    cursor = screen.cursor
+    if cursor.y in rows and (cursor.y > rows[0] or cursor.x > start):
+        return True  # though it may be only spaces
+    looks = [
+        attributes(style.partition("|")[0])
+        for row in screen.rows[rows.start : rows.stop]
+        for cell, style in zip(row.cells[start:], row.styles[start:], strict=True)
+        if cell.strip(" \xa0│")
+    ]
+    # A suggestion is dim, except for its first letter if a drawn cursor lies on that.
+    if len(looks) > 1 and _REVERSE in looks[0]:
+        del looks[0]
+    return any(_DIM not in look for look in looks)
+
+
+def last_words(screen: Screen, shapes: Sequence[BoxShape], count: int) -> list[str]:
+    """The last lines above the input box, without borders and scroll bars."""
+    box = find_box(screen, shapes)
+    texts = (row.text() for row in screen.rows[: max(0, box.top) if box else None])
+    # A hint that is set against the right edge is no part of the conversation.
+    kept = (text for text in texts if not _FURNITURE.fullmatch(text) and text[: screen.columns // 2].strip())
+    return [re.sub(r" {3,}", "  ", text.strip(" │┃")) for text in kept][-count:]
