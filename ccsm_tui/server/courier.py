@@ -75,7 +75,7 @@ class Courier:
         self._submit(self._paste(text))
 
     def _note_attempt(self, path: Path | None) -> None:
-        self._message.attempt = Attempt(self._session.record.guid, path and str(path), size_of(path) if path else 0)
+        self._message.attempt = Attempt(self._session.record.guid, *((str(path), size_of(path)) if path else (None, 0)))
         self._queue.save(self._message)
 
     def _submit(self, text: str = "") -> None:
@@ -95,7 +95,8 @@ class Courier:
             self.has_pasted, self._pasted_at = True, time.monotonic()
             self._pane.write(self._paste(wording.for_agent(self._message.text, self._message.as_command)).encode())
             if await until(tracker.has_draft, [self._pane.changed], _ECHO_SECONDS):
-                return await self._see_through(tracker)
+                await self._see_through(tracker)
+                return
             self.has_pasted = False
         raise CcsmError("it never appeared in the input box")
 
@@ -141,7 +142,7 @@ class Courier:
         if self._transcript is None:
             guid = attempt.guid or self._session.record.guid
             path = Path(attempt.path) if attempt.path else self._path_of(tracker, guid)
-            self._transcript = path and Transcript(path, tracker.reader, offset=attempt.offset)
+            self._transcript = Transcript(path, tracker.reader, offset=attempt.offset) if path else None
         prompts = self._transcript.new_prompts() if self._transcript else ()
         self._is_recorded = any(wording.holds(prompt, self._message.text) for prompt in prompts)
         return self._is_recorded

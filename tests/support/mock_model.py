@@ -62,6 +62,10 @@ SCENES = {
                     }
                 ]
             },
+            # Codex offers it only in plan mode.
+            "request_user_input": {
+                "questions": [{"id": "colour", "header": "Colour", "question": "Which colour?", "options": _OPTIONS}]
+            },
             "ask_user": {
                 "message": "Which colour?",
                 "requestedSchema": {"properties": {"colour": {"type": "string", "enum": ["Red", "Blue"]}}},

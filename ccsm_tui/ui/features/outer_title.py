@@ -1,4 +1,4 @@
-"""Keeps the title of the user's terminal at `<machine> - <name>`."""
+"""Keeps the title of the user's terminal at `<machine> - <name>`, after the count of sessions that need them."""
 
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,8 @@ def install(app: "CcsmApp") -> None:
     def update() -> None:
         nonlocal shown
         row = app.panes.focused_row
-        title = one_line(f"{app.settings.machine_name} - {row.name if row else 'ccsm'}")
+        count = sum(other.needs_you and not other.archived for other in app.fleet.rows.values())
+        title = one_line(f"{f'({count}) ' if count else ''}{app.settings.machine_name} - {row.name if row else 'ccsm'}")
         if title != shown:
             shown = title
             app.terminal.write(f"\x1b]0;{title}\a")

@@ -1,0 +1,109 @@
+"""Write a prompt, and tick the sessions that get it."""
+
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import OptionList, Static, TextArea
+
+from ccsm_tui.errors import CcsmError
+from ccsm_tui.protocol.delivery import SendPrompt
+from ccsm_tui.protocol.layout import SessionKey
+from ccsm_tui.text import one_line
+from ccsm_tui.ui.dialogs.base import Dialog
+from ccsm_tui.ui.look import GLYPHS
+
+if TYPE_CHECKING:
+    from ccsm_tui.ui.app import CcsmApp
+
+_WIDEST_NAME = 22
+
+
+class _Recipients(OptionList):
+    BINDINGS = [Binding("space", "select"), Binding("a", "screen.tick_agents")]
+
+
+class SendPromptDialog(Dialog[list[str]]):
+    """Answers with the names of the sessions that it was queued for."""
+
+    BINDINGS = [
+        Binding("enter", "send", priority=True),
+        Binding("shift+enter,alt+enter,ctrl+j", "new_line", priority=True),
+    ]
+    DEFAULT_CSS = """
+    SendPromptDialog {
+        TextArea { height: 5; background: $background; }
+        #to { margin-top: 1; }
+        OptionList { max-height: 11; }
+        OptionList:blur > .option-list--option-highlighted { text-style: none; }
+    }
+    """
+
+    def __init__(self, app: "CcsmApp") -> None:
+        super().__init__("Send a prompt", "Enter send · Tab sessions · Esc cancel")
+        self._ccsm = app
+        self._rows = {key: row for key, row in sorted(app.fleet.rows.items()) if not row.archived}
+        self._ticked = {app.panes.focused} & self._rows.keys()
+        self._text = TextArea(placeholder="Each session gets it once it is at an empty prompt", compact=True)
+        self._text.cursor_blink = self._text.highlight_cursor_line = False
+        self._to, self._list = Static(id="to"), _Recipients(compact=True)
+
+    def body(self) -> ComposeResult:
+        self._show()
+        yield from (self._text, self._to, self._list)
+
+    def _show(self) -> None:
+        look, highlighted = self._ccsm.look, self._list.highlighted
+        self._to.update(
+            Text.assemble(
+                (f"To {len(self._ticked)} of {len(self._rows)}", look.strong),
+                ("  Space tick · a all running agents", look.muted),
+            )
+        )
+        self._list.set_options(map(self._line, self._rows))
+        self._list.highlighted = highlighted or 0
+
+    def _line(self, key: SessionKey) -> Text:
+        look, row = self._ccsm.look, self._rows[key]
+        name = Text(row.name)
+        name.truncate(
+            min(_WIDEST_NAME, max(Text(r.name).cell_len for r in self._rows.values())), overflow="ellipsis", pad=True
+        )
+        return Text.assemble(
+            ("[x]", look.accent) if key in self._ticked else ("[ ]", look.muted),
+            (f" {row.index:>2} ", look.muted),
+            (f"{GLYPHS[row.status]} ", look.status[row.status]),
+            name,
+            (f"  {one_line(row.cli)} · {row.status}", look.muted),
+        )
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self._ticked ^= {list(self._rows)[event.option_index]}
+        self._show()
+
+    def action_tick_agents(self) -> None:
+        """Not shells and other plain programs, which would run the prompt as a command."""
+        clis = self._ccsm.settings.clis
+        running = {key: row for key, row in self._rows.items() if row.is_running and row.cli in clis}
+        agents = {key for key, row in running.items() if clis[row.cli].kind != "custom" or clis[row.cli].resume_args}
+        self._ticked = set() if self._ticked == agents else set(agents)
+        self._show()
+
+    def action_new_line(self) -> None:
+        self._text.insert("\n")
+
+    async def action_send(self) -> None:
+        await self.attempt(self._send())
+
+    async def _send(self) -> list[str]:
+        if not self._ticked:
+            raise CcsmError("Tick at least one session: Tab, then Space")
+        names = []
+        for key, row in self._rows.items():
+            if key in self._ticked:
+                await self._ccsm.fleet.links[key.host].call(SendPrompt(row.name, self._text.text))
+                # If a later one is refused, trying again must not send to this one twice.
+                self._ticked.remove(key)
+                names.append(row.name)
+        return names
