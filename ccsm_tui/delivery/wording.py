@@ -42,5 +42,10 @@ def holds(recorded: str, text: str) -> bool:
     return _essence(text) in _essence(recorded) or bool(_STAND_IN.search(recorded))
 
 
+def is_same(shown: str, text: str) -> bool:
+    """Whether an input box shows just this text, however it is wrapped."""
+    return "".join(shown.split()) == "".join(text.split())
+
+
 def _essence(text: str) -> str:
     return re.sub(r"\W+", "", unicodedata.normalize("NFKC", text))

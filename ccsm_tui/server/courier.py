@@ -86,6 +86,7 @@ class Courier:
     async def _to_agent(self, tracker: AgentTracker) -> None:
         if self._message.attempt and self._message.as_command:
             raise CcsmError("the session stopped just as it was being written, so it may not have run")
+        text = wording.for_agent(self._message.text, self._message.as_command)
         for _ in range(_TRIES):
             await self._wait_until_free()
             if self._recorded(tracker):  # by an attempt that a crash or a stop cut short
@@ -93,42 +94,42 @@ class Courier:
             self._note_attempt(self._path_of(tracker, self._session.record.guid))
             self._transcript = None
             self.has_pasted, self._pasted_at = True, time.monotonic()
-            self._pane.write(self._paste(wording.for_agent(self._message.text, self._message.as_command)).encode())
+            self._pane.write(self._paste(text).encode())
             if await until(tracker.has_draft, [self._pane.changed], _ECHO_SECONDS):
-                await self._see_through(tracker)
+                await self._see_through(tracker, text)
                 return
             self.has_pasted = False
         raise CcsmError("it never appeared in the input box")
 
-    async def _see_through(self, tracker: AgentTracker) -> None:
-        def is_disturbed() -> bool:
-            return tracker.typed_at >= self._pasted_at
-
-        def is_at_rest() -> bool:
-            return bool(tracker.claim and tracker.claim.state not in ("working", "waiting"))
-
+    async def _see_through(self, tracker: AgentTracker, pasted: str) -> None:
         def has_left_box() -> bool:
-            return self._recorded(tracker) or (not tracker.emulator.is_mid_frame and not tracker.has_draft())
+            box = None if tracker.emulator.is_mid_frame else tracker.box()
+            return self._recorded(tracker) or (box is not None and not box.has_draft)
 
         def may_press_enter() -> bool:
-            return is_at_rest() and not tracker.emulator.is_mid_frame and tracker.has_draft()
+            box = None if tracker.emulator.is_mid_frame or tracker.occupation() else tracker.box()
+            if box is None or not box.has_draft or presses == _TRIES:
+                return False
+            # If the user has pressed a key since the paste, the box must hold the message and nothing else.
+            return tracker.typed_at < self._pasted_at or (not presses and wording.is_same(box.text, pasted))
 
-        for _ in range(_TRIES):
-            await until(lambda: is_disturbed() or may_press_enter(), [self._pane.changed], _ENTER_SECONDS)
+        presses, signals = 0, [self._watch.judged, self._pane.changed]
+        while True:
             self._watch.judge(self._session)
-            if is_disturbed() or self._recorded(tracker):
+            if has_left_box():
                 break
             if may_press_enter():
+                presses, self.is_stuck = presses + 1, False
                 self._submit()
-                if await self._until(has_left_box, _ENTER_SECONDS):
-                    break
-        else:
-            self.is_stuck = True
-        self.is_stuck |= is_disturbed()
-        if self._message.as_command and not self.is_stuck:
-            return  # commands leave no prompt in the transcript
-        self._watch.judge(self._session)
-        await self._until(lambda: self._recorded(tracker) or not tracker.obstacle())
+                if self._message.as_command and await self._until(lambda: not tracker.has_draft(), _ENTER_SECONDS):
+                    return  # it leaves no prompt in the transcript
+                await self._until(has_left_box, _ENTER_SECONDS)
+            elif not await until(lambda: has_left_box() or may_press_enter(), signals, _ENTER_SECONDS):
+                self.is_stuck = True
+                self._watch.judge(self._session)
+                await self._until(lambda: has_left_box() or may_press_enter())
+        self.is_stuck = False
+        await self._until(lambda: self._recorded(tracker) or not tracker.occupation())
         if not self._message.as_command and not await self._until(lambda: self._recorded(tracker), _RECORD_SECONDS):
             raise CcsmError("it was pasted, but the transcript does not hold it")
 

@@ -85,7 +85,10 @@ class AgentTracker(Tracker):
             self._first_used = self._first_used or time.time()
         if self._prompted:
             when, before = self._prompted
-            if (self.reports.claim or self._turn) is before and time.monotonic() - when < _REACTION_SECONDS:
+            # Codex answers any input with `idle`, a moment before `working`.
+            latest = self.reports.claim or self._turn
+            is_unanswered = latest is before or (latest and latest.state == "idle" and self.typed_at < when)
+            if is_unanswered and time.monotonic() - when < _REACTION_SECONDS:
                 return Claim("working", "a prompt was just sent")
             self._prompted = None
         if said and self.reports.claim:

@@ -101,7 +101,9 @@ class ProgramTracker(Tracker):
         return self._bare_prompt is not None and cursor_line(self.emulator.screen) != self._bare_prompt
 
     def _not_at_prompt(self) -> str | None:
-        return "another program has its terminal" if self._job() else None
+        if self._job():
+            return "another program has its terminal"
+        return None if self.is_still or self.reports.claim else "it has only just printed"
 
     def background_work(self) -> str | None:
         with contextlib.suppress(psutil.Error):

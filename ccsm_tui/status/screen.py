@@ -43,6 +43,7 @@ class Looks(msgspec.Struct):
 class Box(NamedTuple):
     top: int
     has_draft: bool
+    text: str
 
 
 @cache
@@ -89,7 +90,8 @@ def find_box(screen: Screen, shapes: Sequence[BoxShape]) -> Box | None:
         rows = _framed(texts, shape) if shape.above else _around_cursor(screen, texts)
         if rows and (first := re.match(shape.first, texts[rows[0]])):
             start = max(first.end(), len(first[0].rstrip()) + 1)
-            return Box(rows[0] - 1, bool(first.groupdict().get("mode")) or _has_draft(screen, rows, start))
+            has_draft = bool(first.groupdict().get("mode")) or _has_draft(screen, rows, start)
+            return Box(rows[0] - 1, has_draft, " ".join(texts[y][start:] for y in rows))
     return None
 
 

@@ -90,13 +90,14 @@ class Tracker(ABC):
 
     def obstacle(self) -> str | None:
         """Why a prompt must not be written now."""
+        return self.occupation() or self._not_at_prompt() or ("it holds a draft" if self.has_draft() else None)
+
+    def occupation(self) -> str | None:
         if self.claim is None:
             return "it is starting"
         if self.claim.state in ("working", "waiting"):
             return "it is working" if self.claim.state == "working" else "it is waiting for an answer"
-        if time.monotonic() - self.typed_at < _TYPING_SECONDS:
-            return TYPING
-        return self._not_at_prompt() or ("it holds a draft" if self.has_draft() else None)
+        return TYPING if time.monotonic() - self.typed_at < _TYPING_SECONDS else None
 
 
 def _shortened(detail: str) -> str:

@@ -1,8 +1,11 @@
 """Status, meters, sending and sleep, with the real CLIs."""
 
+import contextlib
 import json
 import subprocess
 
+from ccsm_tui.agents.status_readers import STATUS_READERS
+from ccsm_tui.status.transcript import Transcript
 from tests.support.agents import transcripts_holding
 from tests.support.mock_model import TOOL_FINISHED, Reply, answer_to
 from tests.support.waiting import wait_for
@@ -32,10 +35,17 @@ def press(machine, keys):
     machine.ok("send", "--raw", 1, keys)
 
 
-def prompts_seen(machine, cli):
-    from ccsm_tui.agents.status_readers import STATUS_READERS
-    from ccsm_tui.status.transcript import Transcript
+def answer(machine, keys):
+    """A dialog ignores keys for a moment after it opens."""
+    since = machine.row(1)["status_since"]
+    for _ in range(3):
+        press(machine, keys)
+        with contextlib.suppress(AssertionError):
+            return wait_for(lambda: machine.row(1)["status_since"] != since, timeout=4)
+    raise AssertionError(machine.screen(1))
 
+
+def prompts_seen(machine, cli):
     (path,) = transcripts_holding(machine, "")
     return [prompt.strip() for prompt in Transcript(path, STATUS_READERS[cli]).new_prompts()]
 
@@ -57,14 +67,14 @@ def test_the_status_is_right_at_every_step(machine, model, cli):
     send(machine, "RUN and be refused")
     expect(machine, "waiting", "touch made-by-agent")
     machine.wait_for_text(1, "1. Yes")
-    press(machine, "\x1b")
+    answer(machine, "\x1b")
     expect(machine, "idle")
     assert not (machine.project / "made-by-agent").exists()
 
     send(machine, "RUN and be approved")
     expect(machine, "waiting", "touch made-by-agent")
     machine.wait_for_text(1, "1. Yes")
-    press(machine, "\r")
+    answer(machine, "\r")
     expect(machine, "done")
     assert (machine.project / "made-by-agent").exists()
 
@@ -74,7 +84,7 @@ def test_the_status_is_right_at_every_step(machine, model, cli):
     send(machine, "ASK me")
     expect(machine, "waiting", "Which colour?")
     machine.wait_for_text(1, "Blue")
-    press(machine, "\r")
+    answer(machine, "\r")
     expect(machine, "done")
 
     model.release.clear()
@@ -82,7 +92,10 @@ def test_the_status_is_right_at_every_step(machine, model, cli):
     send(machine, "HOLD until interrupted")
     wait_for(lambda: len(model.requests) > asked)
     expect(machine, "working")
-    wait_for(lambda: press(machine, "\x1b") or machine.run("wait", 1, "--timeout", 0.4).returncode == 0)
+    press(machine, "\x1b")
+    if cli == "copilot":
+        machine.wait_for_text(1, "again")
+        press(machine, "\x1b")
     expect(machine, "idle")
 
     press(machine, "\x15")  # Claude gives the prompt back if no word of the answer had come
@@ -104,7 +117,7 @@ def test_a_prompt_waits_for_a_draft_a_dialog_and_a_menu(machine, cli):
     machine.wait_for_row(1, held="it is waiting for an answer", queued=1)
     assert "still queued" in machine.fails("send", "--wait", "--timeout", 2, 1, "and the third")
     assert not (machine.project / "made-by-agent").exists()
-    press(machine, "\x1b")
+    answer(machine, "\x1b")
     machine.wait_for_text(1, answer_to("and the third"))
     assert machine.ok("wait", 1) == "done\n"
     assert prompts_seen(machine, cli) == ["RUN first", "then the second", "and the third"]
@@ -113,7 +126,7 @@ def test_a_prompt_waits_for_a_draft_a_dialog_and_a_menu(machine, cli):
     expect(machine, "waiting")
     machine.ok("send", 1, "after the menu")
     machine.wait_for_row(1, held="it is waiting for an answer")
-    press(machine, "\x1b")
+    answer(machine, "\x1b")
     machine.wait_for_text(1, answer_to("after the menu"))
 
 
@@ -146,7 +159,7 @@ def test_a_prompt_never_answers_the_trust_dialog(machine, cli, tmp_path):
     if cli == "claude":
         press(machine, "\x1b[A")
         machine.wait_for_text(1, "❯ Yes")
-    press(machine, "\r")
+    answer(machine, "\r")
     wait_for(lambda: answer_to("once it is trusted") in machine.screen(1), lambda: machine.ok("doctor", 1))
 
 
@@ -202,7 +215,7 @@ def test_a_background_command_ends_the_turn_but_prevents_sleep(machine, model, c
     send(machine, "SERVE it")
     if machine.ok("wait", 1, "--timeout", 20) == "waiting\n":
         machine.wait_for_text(1, "1. Yes")
-        press(machine, "\r")
+        answer(machine, "\r")
     machine.wait_for_text(1, TOOL_FINISHED)
     expect(machine, "done")
     assert "is running" in machine.fails("sleep", 1)
@@ -216,7 +229,7 @@ def test_a_finished_command_does_not_prevent_sleep(machine, cli):
     send(machine, "RUN it")
     machine.wait_for_text(1, "1. Yes")
     expect(machine, "waiting")
-    press(machine, "\r")
+    answer(machine, "\r")
     expect(machine, "done")
     machine.ok("sleep", 1)
     assert machine.row(1)["pid"] is None
