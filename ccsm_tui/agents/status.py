@@ -31,6 +31,7 @@ class Ledger:
     cost_usd: float | None = None
     # Dialogs that are open, by the CLI's id for each.
     questions: dict[str, str] = field(default_factory=dict)
+    before_questions: Claim | None = None
 
     def note(self, timestamp: str, state: State, detail: str | None = None) -> None:
         if timestamp >= self.since and not (self.turn and (self.turn.state, self.turn.detail) == (state, detail)):

@@ -9,11 +9,13 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from ccsm_tui.delivery import wording
 from ccsm_tui.delivery.queue import Attempt, Message, Queue
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.server.session import Session
+from ccsm_tui.server.signals import Signal
 from ccsm_tui.server.until import until
 from ccsm_tui.server.watch import Watch
 from ccsm_tui.status.agent_tracker import AgentTracker
@@ -113,7 +115,8 @@ class Courier:
             # If the user has pressed a key since the paste, the box must hold the message and nothing else.
             return tracker.typed_at < self._pasted_at or (not presses and wording.is_same(box.text, pasted))
 
-        presses, signals = 0, [self._watch.judged, self._pane.changed]
+        presses = 0
+        signals: list[Signal[Any]] = [self._watch.judged, self._pane.changed]
         while True:
             self._watch.judge(self._session)
             if has_left_box():

@@ -101,7 +101,8 @@ class AgentTracker(Tracker):
 
     def _own_word(self) -> Claim | None:
         report, turn = self.reports.claim, self._turn
-        if report and (report.state == "waiting" or (turn and turn.state == report.state == "working")):
+        is_plainly_working = report and turn and turn.state == report.state == "working" and not self.is_still
+        if report and (report.state == "waiting" or is_plainly_working):
             return report
         live = self.reader.live_claim(self.agent)
         if live is None:

@@ -19,7 +19,7 @@ _DIM, _REVERSE = 2, 7
 _OWN_RULE_LINES = 5
 # Rules see no more of a row, so that a very wide pane cannot make a pattern slow.
 _WIDEST = 300
-_FURNITURE = re.compile(r"[\s─-▟]*")
+_FURNITURE = re.compile(r"[\s─-▟]+")  # borders, scroll bars and logos
 
 
 class Rule(msgspec.Struct):
@@ -133,5 +133,5 @@ def last_words(screen: Screen, shapes: Sequence[BoxShape], count: int) -> list[s
     box = find_box(screen, shapes)
     texts = (row.text() for row in screen.rows[: max(0, box.top) if box else None])
     # A hint that is set against the right edge is no part of the conversation.
-    kept = (text for text in texts if not _FURNITURE.fullmatch(text) and text[: screen.columns // 2].strip())
-    return [re.sub(r" {3,}", "  ", text.strip(" │┃")) for text in kept][-count:]
+    kept = (_FURNITURE.sub(" ", text).strip() for text in texts if text[: screen.columns // 2].strip())
+    return [text for text in kept if any(map(str.isalnum, text))][-count:]

@@ -54,8 +54,12 @@ def read_record(line: bytes, ledger: Ledger) -> str | None:
     event = _decode(line)
     kind, data = event.type, event.data
     if _read_dialog(event, ledger):
-        question = next(iter(ledger.questions.values()), None)
-        ledger.note(event.timestamp, "waiting" if question else "working", question)
+        if not (ledger.turn and ledger.turn.state == "waiting"):
+            ledger.before_questions = ledger.turn
+        if ledger.questions:
+            ledger.note(event.timestamp, "waiting", next(iter(ledger.questions.values())))
+        else:  # not always back to work: a subagent can ask after the turn has ended
+            ledger.turn = ledger.before_questions
     elif event.agent_id:
         pass
     elif kind in ("user.message", "assistant.turn_start"):

@@ -35,7 +35,13 @@ class _Sleep:
         sessions.ended.connect(lambda session, status: self._used.pop(session, None))
         # The setting may have changed.
         server.greeted.connect(lambda connection: self._plan())
-        sessions.changed.connect(lambda session: None if self._timer else self._plan())
+        sessions.changed.connect(self._on_changed)
+
+    def _on_changed(self, session: Session) -> None:
+        if not session.record.asleep:
+            self._set_unseen(session, False)
+        if not self._timer and self._server.settings.last_good.sleep_after_minutes:
+            self._plan()
 
     def _on_used(self, session: Session) -> None:
         self._set_unseen(session, False)

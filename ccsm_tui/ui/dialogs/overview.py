@@ -35,7 +35,10 @@ class Overview(Dialog[SessionKey]):
     Overview {
         & > #box { width: 100%; height: 100%; }
         OptionList { height: 1fr; max-height: 100%; }
-        OptionList > .option-list--option-highlighted { text-style: none; }
+        OptionList:focus { background-tint: transparent; }
+        OptionList:focus > .option-list--option-highlighted {
+            color: $foreground; background: $background; text-style: none;
+        }
     }
     """
 

@@ -33,8 +33,8 @@ class SendPromptDialog(Dialog[list[str]]):
     ]
     DEFAULT_CSS = """
     SendPromptDialog {
-        TextArea { height: 5; background: $background; }
-        #to { margin-top: 1; }
+        TextArea { height: 4; padding: 0; margin-top: 1; background: $background; }
+        #to { border-top: solid $secondary; }
         OptionList { max-height: 11; }
         OptionList:blur > .option-list--option-highlighted { text-style: none; }
     }
@@ -44,7 +44,7 @@ class SendPromptDialog(Dialog[list[str]]):
         super().__init__("Send a prompt", "Enter send · Tab sessions · Esc cancel")
         self._ccsm = app
         self._rows = {key: row for key, row in sorted(app.fleet.rows.items()) if not row.archived}
-        self._ticked = {app.panes.focused} & self._rows.keys()
+        self._ticked = {key for key in self._rows if key == app.panes.focused and self._is_agent(key)}
         self._text = TextArea(placeholder="Each session gets it once it is at an empty prompt", compact=True)
         self._text.cursor_blink = self._text.highlight_cursor_line = False
         self._to, self._list = Static(id="to"), _Recipients(compact=True)
@@ -82,11 +82,13 @@ class SendPromptDialog(Dialog[list[str]]):
         self._ticked ^= {list(self._rows)[event.option_index]}
         self._show()
 
+    def _is_agent(self, key: SessionKey) -> bool:
+        """A shell would run the prompt as a command, so only the user's own hand ticks one."""
+        cli = self._ccsm.settings.clis.get(self._rows[key].cli)
+        return bool(cli and (cli.kind != "custom" or cli.resume_args))
+
     def action_tick_agents(self) -> None:
-        """Not shells and other plain programs, which would run the prompt as a command."""
-        clis = self._ccsm.settings.clis
-        running = {key: row for key, row in self._rows.items() if row.is_running and row.cli in clis}
-        agents = {key for key, row in running.items() if clis[row.cli].kind != "custom" or clis[row.cli].resume_args}
+        agents = {key for key, row in self._rows.items() if row.is_running and self._is_agent(key)}
         self._ticked = set() if self._ticked == agents else set(agents)
         self._show()
 
