@@ -1,14 +1,24 @@
 """Where ccsm's own files are. Every command imports this, so it loads nothing that it can do without."""
 
 import os
+import sys
 
 from ccsm_tui.errors import CcsmError
+
+
+def _xdg(kind: str, default: str) -> str:
+    chosen = os.environ.get(f"XDG_{kind}_HOME", "")
+    return os.path.join(chosen if os.path.isabs(chosen) else os.path.expanduser(f"~/{default}"), "ccsm")
 
 
 class Paths:
     def __init__(self) -> None:
         if home := os.environ.get("CCSM_HOME"):
             self.config = self.data = self.cache = os.path.abspath(os.path.expanduser(home))
+        elif sys.platform == "linux":
+            # What platformdirs would say. Importing it takes longer than the rest of `ccsm list`.
+            self.config, self.data = _xdg("CONFIG", ".config"), _xdg("DATA", ".local/share")
+            self.cache = _xdg("CACHE", ".cache")
         else:
             import platformdirs
 
