@@ -8,6 +8,7 @@ COMMANDS = {
     "stop": ("manage", "Stop a session; its conversation can be resumed"),
     "rename": ("manage", "Rename a session"),
     "move": ("organise", "Move a session to a sidebar folder"),
+    "folder": ("organise", "List, add, rename or remove sidebar folders"),
     "archive": ("manage", "Stop a session and hide it"),
     "unarchive": ("manage", "Bring an archived session back"),
     "rm": ("remove", "Forget a session"),

@@ -76,14 +76,17 @@ class Connection(asyncio.Protocol):
             if route.only_waits:
                 self._waits.add(task)
                 task.add_done_callback(self._waits.discard)
-        elif request_id is not None:
+        else:
+            self._answer(request_id, result)
+
+    def _answer(self, request_id: int | None, result: object) -> None:
+        if request_id is not None:
+            self.server.answering.emit()
             self.send({"id": request_id, "ok": result})
 
     async def _finish(self, op: str, request_id: int | None, work: Coroutine[Any, Any, object]) -> None:
         try:
-            result = await work
-            if request_id is not None:
-                self.send({"id": request_id, "ok": result})
+            self._answer(request_id, await work)
         except Exception as error:
             self._refuse(op, request_id, error)
 

@@ -40,6 +40,8 @@ class Server:
         self.greeted: Signal[[Connection]] = Signal()
         self.attached: Signal[[Connection]] = Signal()
         self.disconnected: Signal[[Connection]] = Signal()
+        # Before each reply, so that events about what a request did reach a window ahead of its answer.
+        self.answering: Signal[[]] = Signal()
         self.stopping = asyncio.Event()
         # Awaited at shutdown, once the agents have ended and before the registry closes.
         self.cleanups: list[Callable[[], Awaitable[None]]] = []

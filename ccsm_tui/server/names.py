@@ -24,8 +24,8 @@ def made_up(taken: Collection[str]) -> str:
     return next(name for name in itertools.chain(names, numbered) if name not in taken)
 
 
-def checked(name: str) -> str:
-    """The name without outer blanks, if `ccsm NAME` could only mean this session."""
+def printable(name: str) -> str:
+    """The name without outer blanks, if it can be shown as it is."""
     name = name.strip()
     if not name:
         raise CcsmError("a name cannot be empty")
@@ -33,6 +33,12 @@ def checked(name: str) -> str:
         raise CcsmError(f"a name can have at most {LONGEST_NAME} characters")
     if one_line(name) != name:
         raise CcsmError("a name cannot hold control characters or line breaks")
+    return name
+
+
+def checked(name: str) -> str:
+    """The same, if `ccsm NAME` could only mean this session."""
+    name = printable(name)
     if name.isdigit():
         raise CcsmError(f"{name!r} looks like an index; put a letter in the name")
     if name.startswith("-"):

@@ -36,7 +36,7 @@ class Cli(Struct, forbid_unknown_fields=True):
         return self.type or "custom"
 
 
-_BUILT_IN: dict[str, AgentKind] = {
+BUILT_IN_CLIS: dict[str, AgentKind] = {
     "claude": "claude",
     "codex": "codex",
     "copilot": "copilot",
@@ -66,9 +66,9 @@ class Settings(Struct, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         self.default_cli = self.default_cli.lower()
-        self.clis = {name: Cli() for name in _BUILT_IN} | self.clis
+        self.clis = {name: Cli() for name in BUILT_IN_CLIS} | self.clis
         for name, cli in self.clis.items():
-            cli.type = cli.type or _BUILT_IN.get(name, "custom")
+            cli.type = cli.type or BUILT_IN_CLIS.get(name, "custom")
             # The shell's command is the $SHELL of whoever starts it.
             cli.command = cli.command or ("" if name == SHELL else name if cli.type == "custom" else cli.type)
 

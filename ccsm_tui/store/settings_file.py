@@ -1,23 +1,12 @@
-"""Reads `config.toml`. An error names the file, the line and the cause."""
+"""`config.toml`: reading it when it has changed, and editing it with its comments kept."""
 
 import os
-import re
-import tomllib
-from pathlib import Path
+import tempfile
 from typing import Any
-
-import msgspec
 
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.store.settings import Cli, Settings
-
-_SYNTAX_ERROR = re.compile(r"(.*) \(at (?:line (\d+), column \d+|end of document)\)", re.DOTALL)
-_UNKNOWN_FIELD = re.compile(r"Object contains unknown field `(.*)`")
-
-
-class _InvalidError(Exception):
-    def __init__(self, keys: list[str], cause: str) -> None:
-        self.keys, self.cause = keys, cause
+from ccsm_tui.store.toml_file import InvalidValueError, parse_toml, read_text, typed
 
 
 class SettingsFile:
@@ -27,24 +16,20 @@ class SettingsFile:
         self.path = path
         self.last_good = Settings()
         self.problem: str | None = None
-        self._seen: tuple[int, int, int] | None = None
+        self._seen: tuple[int, ...] = ()
 
     def refresh(self) -> Settings:
         try:
             stat = os.stat(self.path)
-            if self._seen != (seen := (stat.st_ino, stat.st_mtime_ns, stat.st_size)):
-                self._seen = seen
-                self.last_good = parse_settings(Path(self.path).read_text("utf-8-sig"), self.path)
-                self.problem = None
-        except FileNotFoundError:
-            self.last_good, self.problem, self._seen = Settings(), None, None
+            seen: tuple[int, ...] = (stat.st_ino, stat.st_ctime_ns, stat.st_size)
         except OSError as error:
-            self.problem, self._seen = f"{self.path}: {error.strerror}", None
-        except UnicodeDecodeError as error:
-            line = error.object.count(b"\n", 0, error.start) + 1
-            self.problem = f"{self.path}, line {line}: not UTF-8 text; save the file as UTF-8"
-        except CcsmError as error:
-            self.problem = str(error)
+            seen = (error.errno or 0,)
+        if seen != self._seen:
+            self._seen = seen
+            try:
+                self.last_good, self.problem = parse_settings(read_text(self.path), self.path), None
+            except CcsmError as error:
+                self.problem = str(error)
         return self.last_good
 
     def require(self) -> Settings:
@@ -54,59 +39,52 @@ class SettingsFile:
             raise CcsmError(self.problem)
         return settings
 
+    def change(self, keys: list[str], value: object) -> None:
+        """Set one value, or remove it if it is None. Nothing is written unless the result is valid."""
+        self.require()
+        text = _edited(read_text(self.path), keys, value)
+        parse_settings(text, self.path)
+        target = os.path.realpath(self.path)
+        try:
+            with tempfile.NamedTemporaryFile(dir=os.path.dirname(target), buffering=0, delete=False) as draft:
+                draft.write(text.encode())
+                os.fsync(draft.fileno())
+            os.replace(draft.name, target)
+        except OSError as error:
+            raise CcsmError(f"cannot write {target}: {error.strerror}") from error
+
+
+def _edited(text: str, keys: list[str], value: object) -> str:
+    import tomlkit
+
+    def as_spelled(key: str) -> str:
+        return next((spelled for spelled in table if spelled.lower() == key.lower()), key)
+
+    table: Any
+    table = document = tomlkit.parse(text)
+    for key in keys[:-1]:
+        table = table.setdefault(as_spelled(key), tomlkit.table(is_super_table=key == "clis"))
+    if value is None:
+        table.pop(as_spelled(keys[-1]), None)
+    else:
+        table[as_spelled(keys[-1])] = value
+    edited = document.as_string()
+    return edited.replace("\r\n", "\n").replace("\n", "\r\n") if "\r\n" in text else edited
+
 
 def parse_settings(text: str, path: str) -> Settings:
-    try:
-        return _convert(_fold_case(tomllib.loads(text)))
-    except tomllib.TOMLDecodeError as error:
-        cause, line = match.groups() if (match := _SYNTAX_ERROR.fullmatch(str(error))) else (error, None)
-        raise CcsmError(f"{path}, line {line or len(text.splitlines())}: {cause}") from error
-    except _InvalidError as error:
-        where = f"{path}, line {_line_of(error.keys, text)}"
-        raise CcsmError(f"{where}: {'.'.join(error.keys)}: {error.cause}") from error
-
-
-def _fold_case(table: dict[str, Any]) -> dict[str, Any]:
-    """Letter case is ignored in the names of settings and of agents, but not of environment variables."""
-    folded: dict[str, Any] = {}
-    for spelled, value in table.items():
-        key = spelled.lower()
-        if isinstance(value, dict) and key != "env":
-            earlier = folded.get(key)
-            value = _fold_case(earlier | value if isinstance(earlier, dict) else value)
-        folded[key] = value.lower() if key == "type" and isinstance(value, str) else value
-    return folded
+    return parse_toml(text, path, _convert)
 
 
 def _convert(table: dict[str, Any]) -> Settings:
     if isinstance(clis := table.get("clis"), dict):
         # One at a time, since msgspec's error would not say which entry is at fault.
         for name, entry in clis.items():
-            _typed(entry, Cli, ["clis", name])
-    settings: Settings = _typed(table, Settings, [])
+            typed(entry, Cli, ["clis", name])
+    settings = typed(table, Settings)
     if settings.default_cli not in settings.clis:
-        raise _InvalidError(["default_cli"], f"must be one of {', '.join(settings.clis)}")
+        raise InvalidValueError(["default_cli"], f"must be one of {', '.join(settings.clis)}")
     for name, cli in settings.clis.items():
         if cli.kind != "custom" and (cli.new_args or cli.resume_args or cli.fork_args):
-            raise _InvalidError(["clis", name], 'new_args, resume_args and fork_args need type = "custom"')
+            raise InvalidValueError(["clis", name], 'new_args, resume_args and fork_args need type = "custom"')
     return settings
-
-
-def _typed(table: object, struct: type, keys: list[str]) -> Any:
-    try:
-        return msgspec.convert(table, struct)
-    except msgspec.ValidationError as error:
-        cause, _, place = str(error).partition(" - at `$")
-        keys = keys + re.findall(r"\.(\w+)", place)
-        if unknown := _UNKNOWN_FIELD.match(cause):
-            raise _InvalidError([*keys, unknown[1]], "there is no such setting") from error
-        raise _InvalidError(keys, cause[0].lower() + cause[1:].replace("`", "")) from error
-
-
-def _line_of(keys: list[str], text: str) -> int:
-    position = 0
-    for key in keys:
-        named = re.compile(rf"^[^#\n]*?(?<![\w-])(?={re.escape(key)}[\"']?\s*[=.\]])", re.I | re.M)
-        if match := named.search(text, position):
-            position = match.start()
-    return text.count("\n", 0, position) + 1

@@ -19,6 +19,7 @@ from ccsm_tui.protocol.rows import SessionRow
 from ccsm_tui.protocol.sessions import GetSession, ResumeSession
 from ccsm_tui.protocol.windows import Frame, Notice, RowsChanged, SetColours, WindowFocus
 from ccsm_tui.store.settings import Settings
+from ccsm_tui.store.themes import Theme, load_theme
 from ccsm_tui.text import one_line
 from ccsm_tui.ui import opening
 from ccsm_tui.ui.actions import all_actions, feature_modules
@@ -30,7 +31,8 @@ from ccsm_tui.ui.look import Look
 from ccsm_tui.ui.outer_colours import OuterColours
 from ccsm_tui.ui.panes import Panes
 from ccsm_tui.ui.router import Router
-from ccsm_tui.ui.sidebar import Sidebar, sidebar_width
+from ccsm_tui.ui.sidebar import editing
+from ccsm_tui.ui.sidebar.widget import Sidebar, sidebar_width
 from ccsm_tui.ui.stage import Stage
 
 Answer = TypeVar("Answer")
@@ -48,19 +50,20 @@ class CcsmApp(App[str]):
     Stage { layer: stage; height: 1fr; }
     Sidebar { layer: sidebar; height: 1fr; margin-bottom: 1; }
     Footer { layer: stage; dock: bottom; height: 1; }
+    ToastRack { dock: top; align: right top; margin-top: 1; }
     Toast { background: $background; border: round $primary; padding: 0 1; }
     Toast.-error { border: round $error; }
     """
 
     def __init__(self, client: Client, first: opening.Opening) -> None:
-        super().__init__(driver_class=TerminalDriver)
-        self.theme = "ansi-dark"
+        super().__init__(driver_class=TerminalDriver, ansi_color=True)
         self.animation_level = "none"
         self._client, self._first = client, first
         self.cwd = first.cwd
         self.paths = client.paths
-        self.look, self.fleet, self.actions = Look(), Fleet(), all_actions()
-        self.apply_settings(Settings())
+        self.fleet, self.actions = Fleet(), all_actions()
+        self.settings, self.keymap = Settings(), Keymap(self.actions.values(), {})
+        self._wear(Theme() if self.no_color else load_theme(self.settings.theme))
         self.panes, self.router = Panes(self), Router(self)
         self.sidebar, self.stage, self.footer = Sidebar(self), Stage(self), Footer(self)
         self.outer_colours = OuterColours(lambda query: self.terminal.write(query), self._tell_colours)
@@ -88,8 +91,25 @@ class CcsmApp(App[str]):
     def compose(self) -> ComposeResult:
         yield from (self.stage, self.sidebar, self.footer)
 
-    def apply_settings(self, settings: Settings) -> None:
-        self.settings, self.keymap = settings, Keymap(self.actions.values(), settings.keys)
+    def apply_settings(self, settings: Settings) -> list[str]:
+        """Returns what is wrong with the keys and the theme, which only the app can check."""
+        keymap = Keymap(self.actions.values(), settings.keys)
+        self.settings = settings
+        if not (keymap.problems and self.panes.areas):  # at launch, some good keys are better than none
+            self.keymap = keymap
+        try:
+            theme = load_theme(settings.theme, self.paths.config)
+        except CcsmError as error:
+            return [*keymap.problems, str(error)]
+        if theme != self.look.theme and not self.no_color:
+            self._wear(theme)
+        return keymap.problems
+
+    def _wear(self, theme: Theme) -> None:
+        self.look = Look(theme)
+        for_widgets = self.look.for_textual()
+        self.register_theme(for_widgets)
+        self.theme = for_widgets.name
 
     async def on_mount(self) -> None:
         link = Link(on_lost=lambda: self.exit("The ccsm server has stopped."))
@@ -97,7 +117,8 @@ class CcsmApp(App[str]):
         link.listen(Notice, lambda notice: self.report(notice.message))
         await transport.for_this_platform().hand_to_loop(self._client.channel, link)
         attached = await self.fleet.attach(LOCAL, link)
-        self.apply_settings(attached.settings)
+        for problem in filter(None, (self._client.warning, *self.apply_settings(attached.settings))):
+            self.report(problem)
         if attached.layout:
             self.panes.restore(attached.layout)
         self.fleet.listeners += [self.panes.on_rows_changed, self.redraw]
@@ -109,8 +130,6 @@ class CcsmApp(App[str]):
 
     async def _open(self) -> None:
         self.panes.update()
-        for problem in filter(None, (self._client.warning, *self.keymap.problems)):
-            self.report(problem)
         try:
             if self._first.start:
                 await opening.start_requested(self, self._first.start)
@@ -141,16 +160,14 @@ class CcsmApp(App[str]):
     def redraw(self) -> None:
         if self.sidebar.display != bool(self.fleet.rows) and self.stage_area != self.arrange_window():
             self.panes.update()
-        for draw in (self.stage.redraw, self.sidebar.redraw, *self.on_redraw):
+        for draw in (self.stage.redraw, self.sidebar.redraw, self.footer.redraw, *self.on_redraw):
             draw()
 
     def post_display_hook(self) -> None:
         self.stage.after_display()
 
     def focus_sidebar(self, has_keyboard: bool) -> None:
-        if has_keyboard != self.sidebar.has_keyboard:
-            self.sidebar.has_keyboard = has_keyboard
-            self.footer.refresh()
+        self.sidebar.set_keyboard(has_keyboard)
         self.panes.update()
 
     def set_window_focus(self, gained: bool) -> None:
@@ -174,7 +191,9 @@ class CcsmApp(App[str]):
             self.footer.flash(f"There is no session {key.number}")
 
     def step(self, by: int) -> None:
-        if order := self.sidebar.order:
+        if self.sidebar.has_keyboard:
+            editing.step(self, by)
+        elif order := self.sidebar.order:
             here = order.index(self.panes.focused) if self.panes.focused in order else -1 if by > 0 else 0
             self.panes.show(order[(here + by) % len(order)])
 

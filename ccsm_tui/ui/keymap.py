@@ -21,6 +21,9 @@ class Keymap:
         # The user's come last, so that they win a key that both claim.
         bindings = [*(item for item in defaults.items() if item[0] not in wanted), *wanted.items()]
         bound = {key: name for name, keys in bindings for key in keys}
+        self._by_action: dict[str, list[str]] = {}
+        for key, name in bound.items():
+            self._by_action.setdefault(name, []).append(key)
         self.direct = {key.removeprefix(DIRECT): name for key, name in bound.items() if key.startswith(DIRECT)}
         self.after_prefix = {key: name for key, name in bound.items() if not key.startswith(DIRECT)}
 
@@ -37,8 +40,12 @@ class Keymap:
     def prefix_label(self) -> str:
         return label(self.prefixes[0])
 
+    def chords(self, action_id: str) -> list[str]:
+        """As they would be written in the settings."""
+        return list(self.prefixes) if action_id == "prefix" else self._by_action.get(action_id, [])
+
     def keys_after_prefix(self, action_id: str) -> list[str]:
-        return [label(key) for key, name in self.after_prefix.items() if name == action_id]
+        return [label(key) for key in self.chords(action_id) if not key.startswith(DIRECT)]
 
     def describe(self, action_id: str) -> str:
         prefixed = [f"{self.prefix_label} {key}" for key in self.keys_after_prefix(action_id)]

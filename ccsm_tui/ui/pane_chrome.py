@@ -19,7 +19,7 @@ _MOST_PROBLEM_LINES = 4
 
 
 def divider(app: "CcsmApp") -> Strip:
-    return strip_of(Text("│"), 1, app.look.border)
+    return strip_of(Text("│", app.look.border), 1, app.look.base)
 
 
 def lines(app: "CcsmApp", leaf: Leaf, area: Area) -> dict[int, Strip]:
@@ -28,11 +28,12 @@ def lines(app: "CcsmApp", leaf: Leaf, area: Area) -> dict[int, Strip]:
     texts = {0: title(app, leaf, area.width)}
     if row is None:
         greeting = welcome(app, area.width)
+        texts |= dict.fromkeys(range(1, area.height), Text())
         texts |= dict(enumerate(greeting, max(1, (area.height - len(greeting)) // 3)))
     elif not row.is_running:
         notice = _stopped_notice(app, row, area.width)
         texts |= dict(enumerate(notice, max(1, area.height - len(notice))))
-    return {line: strip_of(text, area.width) for line, text in texts.items()}
+    return {line: strip_of(text, area.width, app.look.base) for line, text in texts.items()}
 
 
 def _stopped_notice(app: "CcsmApp", row: SessionRow, width: int) -> list[Text]:

@@ -115,7 +115,7 @@ class Panes:
             self.screens[key] = PaneScreen(frame, rows)
             self._app.stage.paint_rows(key, None if is_whole else [y for y, _ in frame.rows])
             if frame.hint != (old.frame.hint if old else ""):
-                self._app.footer.refresh()
+                self._app.footer.redraw()
         if frame.confirm:
             self._app.fleet.links[host].send(FramesPainted())
 

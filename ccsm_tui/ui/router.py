@@ -63,6 +63,8 @@ class Router:
         """Holds input for the duration; or, inside an action that waits for the user, lets it through."""
         change = 1 if is_working else -1
         self._actions_at_work += change
+        if is_working:
+            self._hold_input()
         try:
             yield
         finally:
@@ -136,7 +138,7 @@ class Router:
 
     def _set_prefix(self, pressed: bool) -> None:
         self.prefix_pressed = pressed
-        self._app.footer.refresh()
+        self._app.footer.redraw()
 
     def _run_bound(self, chord: str) -> None:
         if chord in self._app.keymap.after_prefix:

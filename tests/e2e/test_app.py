@@ -104,6 +104,7 @@ def test_rename_archive_and_remove(machine):
     window.type("-more\r")
     machine.wait_for_row(2, name="one-more")
     window.command("A")
+    window.wait_for("Archived one-more")
     machine.wait_for_row(2, archived=True, pid=None)
     window.wait_for("in one")
     window.command("Xy")

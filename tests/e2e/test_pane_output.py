@@ -92,7 +92,7 @@ def test_a_pane_takes_the_size_of_the_window_last_used(machine):
     small.type("small\r")
     large.wait_for("small 10 50")
     large.type("large\r")
-    small.wait_for("large 28 92")
+    small.wait_for("large 28 86")
     large.resize(100, 24)
     wait_for(lambda: len(machine.screen(1).split("\n")) == 22)
     large.close()

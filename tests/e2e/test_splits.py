@@ -9,19 +9,19 @@ def test_splits_resize_zoom_and_come_back_after_a_detach(machine):
     window = machine.open("first")
     window.wait_for("I am first")
     window.command("|a\r")
-    window.wait_for("a 28 45")
+    window.wait_for("a 28 43")
     window.command("-b\r")
-    window.wait_for("b 14 45")
+    window.wait_for("b 14 43")
     border = window.wait_for("I am second")[0] - 1
     window.drag((border, 5), (border - 10, 5))
     window.command("\x1b[1;2Ac\r")
-    window.wait_for("c 16 55")
+    window.wait_for("c 16 53")
     window.command("zd\r")
     window.wait_for("d 28 120")
     window.wait_until_gone("I am first")
     window.command("z")
     window.command("\x1b[De\r")
-    window.wait_for("e 28 36")
+    window.wait_for("e 28 32")
     window.wait_for("ccsm ·")
     places = [window.wait_for(f"I am {name}") for name in ("first", "second", "third")]
     window.command("d")
@@ -34,7 +34,7 @@ def test_splits_resize_zoom_and_come_back_after_a_detach(machine):
     machine.ok("rm", "second", "--yes")
     window.wait_until_gone("I am second")
     window.type("f\r")
-    window.wait_for("f 28 92")
+    window.wait_for("f 28 86")
     assert machine.row("third")["pid"]
 
 

@@ -40,6 +40,7 @@ class _Windows:
         server.handle(messages.EnterScrollback, self._enter_scrollback)
         server.handle(messages.SaveLayout, lambda _, save: server.registry.set_fact("layout", save.layout, False))
         server.handle(messages.SetColours, self._set_colours)
+        server.answering.connect(self._send_rows)
         server.disconnected.connect(self._detach)
         server.sessions.changed.connect(self._queue_row)
         server.sessions.removed.connect(self._on_removed)

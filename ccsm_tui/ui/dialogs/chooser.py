@@ -1,6 +1,6 @@
 """Pick one of many by typing. Unlike Textual's palette, it keeps step with the keys: Enter can be typed ahead."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic
 
@@ -39,9 +39,16 @@ class Chooser(Dialog[Answer]):
     }
     """
 
-    def __init__(self, title: str, choices: Sequence[Choice[Answer]]) -> None:
+    def __init__(
+        self,
+        title: str,
+        choices: Sequence[Choice[Answer]],
+        from_text: Callable[[str], Choice[Answer]] | None = None,
+        start_at: int = 0,
+    ) -> None:
+        """With `from_text`, what is typed can itself be chosen."""
         super().__init__(title, "↑↓ move · Enter choose · Esc cancel")
-        self._choices = choices
+        self._choices, self._from_text, self._start_at = choices, from_text, start_at
         self._shown: list[Choice[Answer]] = []
         self._list = OptionList(compact=True)
         self._list.can_focus = False
@@ -64,15 +71,21 @@ class Chooser(Dialog[Answer]):
             found = next((place for place, passed in enumerate(tests) if passed), None)
             return found if found is not None else 3 if fuzzy.match(query[:40], choice.label)[0] else -1
 
-        ranked = sorted(((rank(choice), choice) for choice in self._choices), key=lambda item: item[0])
+        ranked = sorted(
+            ((rank(choice), choice) for choice in self._choices),
+            key=lambda item: (item[0], len(item[1].label) * bool(words)),
+        )
         self._shown = [choice for place, choice in ranked if place >= 0][:_MOST_SHOWN]
+        is_new = all(choice.label.casefold() != query.strip().casefold() for choice in self._shown)
+        if self._from_text and words and is_new:
+            self._shown.append(self._from_text(query.strip()))
         labels = [Content(one_line(choice.label)) for choice in self._shown]
         width = min(_WIDEST_LABEL, max((label.cell_length for label in labels), default=0))
         self._list.set_options(
             Content.assemble(label, " " * max(2, width + 2 - label.cell_length), (one_line(choice.detail), "dim"))
             for label, choice in zip(labels, self._shown, strict=True)
         )
-        self._list.highlighted = 0 if self._shown else None
+        self._list.highlighted = (0 if words else self._start_at) if self._shown else None
 
     def on_input_changed(self, event: Input.Changed) -> None:
         self._filter(event.value)

@@ -40,6 +40,9 @@ async def _new(app: "CcsmApp") -> None:
 async def _rename(app: "CcsmApp") -> None:
     from ccsm_tui.ui.dialogs.prompt import Prompt
 
+    if app.sidebar.heading:
+        app.router.run(app.actions["rename_folder"].run)
+        return
     key, row = current(app)
     link = app.fleet.links[key.host]
     await app.ask(
@@ -63,10 +66,13 @@ async def _archive(app: "CcsmApp") -> None:
         app.spawn(app.fleet.links[key.host].call(ArchiveSession(row.name, not row.archived)))
         if not row.archived:
             app.panes.forget(key)
-            app.footer.flash(f"Archived {row.name}. {app.keymap.describe('go_to')} finds it again.")
+            app.footer.flash(f"Archived {row.name}. {app.keymap.describe('archive_view')} shows the archive.")
 
 
 async def _remove(app: "CcsmApp") -> None:
+    if app.sidebar.heading:
+        app.router.run(app.actions["remove_folder"].run)
+        return
     key, row = current(app)
     what = "Stop and remove" if row.is_running else "Remove"
     if await confirmed(app, f"{what} {row.name}? Its folder and its conversation stay on disk.", "Remove"):
