@@ -1,7 +1,8 @@
 """The records of a conversation, which may span files. An offset counts through them all, uncompressed."""
 
 import io
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from typing import BinaryIO, NamedTuple, cast
 
 _BUFFER = 1 << 18
@@ -59,15 +60,24 @@ class _Decompressed(io.RawIOBase):
         super().close()
 
 
-def records(parts: Sequence[Part], start: int = 0) -> Iterator[tuple[int, bytes]]:
-    """Each with its offset. From a `start` inside a record, the first is the rest of that one."""
+def records(
+    parts: Sequence[Part], start: int = 0, is_dull: Callable[[bytes], object] = lambda record: False
+) -> Iterator[tuple[int, bytes]]:
+    """Each with its offset. From a `start` inside a record, the first is the rest of that one.
+
+    Dull records are left out, unless one comes last: the caller learns from it how far the file goes.
+    """
     base = 0
     for part in parts:
-        end = float("inf") if part.length is None else base + part.length
+        end = sys.maxsize if part.length is None else base + part.length
         if (offset := max(start, base)) < end:
             with part.open_at(offset - base) as file:
                 read = file.read if part.is_one_record else file.readline
+                dull = b""
                 while offset < end and (record := read(LONGEST_RECORD)):
-                    yield offset, record
+                    if not (dull := record if is_dull(record) else b""):
+                        yield offset, record
                     offset += len(record)
+                if dull:
+                    yield offset - len(dull), dull
         base += part.length or 0

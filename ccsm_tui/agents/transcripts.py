@@ -33,7 +33,8 @@ class Transcript:
     def by_record(self, start: int = 0, with_results: bool = True) -> Iterator[Sequence[Turn]]:
         """The turns of each record, even if it has none. Between two, `position` and `facts` agree."""
         turns_in, facts, self.position = self._reader.turns_in, self.facts, start
-        for offset, record in records(self.parts, start):
+        wanted = records(self.parts, start) if with_results else records(self.parts, start, self._reader.DULL.match)
+        for offset, record in wanted:
             try:
                 try:
                     turns = turns_in(record, facts, with_results)

@@ -15,9 +15,9 @@ from ccsm_tui.agents.scan import Source
 Role = Literal["user", "agent", "command", "tool", "result", "note"]
 Mark = Literal["", "archived", "continued", "old format"]
 NULL = Raw(b"null")
-_PATH_KEYS = ("file_path", "notebook_path", "path")
-_GIST_KEYS = ("command", "cmd", "pattern", "query", "url", "description", "prompt", "message", "question")
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", re.MULTILINE)
+_PATH_KEYS = {"file_path", "notebook_path", "path"}
+_GIST_KEYS = {"command", "cmd", "input", "pattern", "query", "url", "description", "prompt", "message", "question"}
+_PATCHED_FILE = re.compile(r"\n\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)")
 
 
 class Turn(Struct, gc=False):
@@ -49,6 +49,10 @@ class Facts(Struct, omit_defaults=True):
 
 
 class Reader(Protocol):
+    # The start of a record that holds a tool's result or nothing of use. Most bytes are in these, and matching is
+    # several times quicker than decoding. A record that is laid out otherwise is merely decoded.
+    DULL: re.Pattern[bytes]
+
     def parts(self, source: Source) -> list[Part]:
         """The stretches of files that make up the conversation, in order."""
 
@@ -62,9 +66,11 @@ class Reader(Protocol):
 def tool_call(name: str, arguments: Any, call_id: str, time: str) -> Turn:
     files, gist = [], ""
     if isinstance(arguments, dict):
-        files = [path for key in _PATH_KEYS if isinstance(path := arguments.get(key), str)]
-        said = next((arguments[key] for key in _GIST_KEYS if key in arguments), arguments.get("input", ""))
-        gist = " ".join(map(str, said)) if isinstance(said, list) else str(said)
+        for key, value in arguments.items():
+            if key in _PATH_KEYS:
+                files.append(str(value))
+            elif key in _GIST_KEYS and (not gist or key == "command"):
+                gist = " ".join(map(str, value)) if isinstance(value, list) else str(value)
     elif isinstance(arguments, str):
         gist = arguments
     if "*** Begin Patch" in gist:

@@ -7,7 +7,7 @@ passage's id holds its conversation's in the high bits, so that matches are coun
 import os
 import sqlite3
 
-VERSION = 1  # raise it when the tables, or what the readers put in them, change
+VERSION = 2  # raise it when the tables, or what the readers put in them, change
 PASSAGE_BITS = 24
 TURN_SEPARATOR = "\x1e"
 
@@ -19,11 +19,12 @@ BEGIN;
 CREATE TABLE files (
     id INTEGER PRIMARY KEY, path TEXT NOT NULL, stamp INTEGER, label TEXT, problem TEXT, progress BLOB
 );
-CREATE INDEX stamps ON files (path, stamp, label);
 CREATE INDEX problems ON files (problem, path) WHERE problem IS NOT NULL;
+-- A hash of the scan that the index was last made to match.
+CREATE TABLE scan (fingerprint INTEGER);
 -- Those that are worth a row. `heading` and `details` are in the form that queries are matched against.
 CREATE TABLE conversations (
-    id INTEGER PRIMARY KEY, updated REAL, passages INTEGER, kind TEXT, heading TEXT, details TEXT, guid TEXT,
+    id INTEGER PRIMARY KEY, updated REAL, passages INTEGER, cli TEXT, heading TEXT, details TEXT, guid TEXT,
     cwd TEXT, home TEXT, title TEXT, name TEXT, branch TEXT, context_tokens INTEGER, mark TEXT
 );
 CREATE INDEX recency ON conversations (updated, passages);

@@ -65,7 +65,7 @@ def new_passages(transcript: Transcript, progress: Progress) -> Iterator[tuple[s
         for turn in turns:
             role, text = turn.role, turn.text
             if role == "tool":
-                text = " ".join(path for path in turn.files if path not in files_seen)
+                text = "" if files_seen.issuperset(turn.files) else " ".join(turn.files)
                 files_seen.update(turn.files)
             elif role == "command":
                 progress.first_command = progress.first_command or _brief(text)
@@ -102,7 +102,7 @@ def row_of(source: Source, progress: Progress, own_names: re.Pattern[str]) -> di
     return {
         "updated": _seconds(progress.last_active) or min(source.modified / 1e9, _YEAR_3000),
         "passages": progress.passages,
-        "kind": source.kind,
+        "cli": source.kind,
         "heading": searchable(f"{title} {_brief(facts.summary)}" if name else title),
         "details": searchable(" ".join((facts.cwd, facts.branch, *map(_brief, facts.names)))),
         "guid": guid,

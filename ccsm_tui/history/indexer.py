@@ -24,7 +24,7 @@ _FIRST_BATCH, _LARGEST_BATCH = 100_000, 3_000_000
 _LONGEST_BATCH_SECONDS = 0.5
 # Reading more than this many bytes, the process gives way to everything else.
 _BIG_JOB = 16 << 20
-_COLUMNS = "id updated passages kind heading details guid cwd home title name branch context_tokens mark"
+_COLUMNS = "id updated passages cli heading details guid cwd home title name branch context_tokens mark"
 _SAVE_ROW = f"INSERT OR REPLACE INTO conversations VALUES (:{', :'.join(_COLUMNS.split())})"
 
 
@@ -48,7 +48,7 @@ class Indexer:
 
     def run(self, changed: list[tuple[Source, int | None]], gone: list[int], unreadable: dict[str, str]) -> None:
         self._database.executescript(
-            "PRAGMA synchronous = NORMAL; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = OFF;"
+            "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = OFF;"
             "CREATE TEMP TABLE IF NOT EXISTS fresh (id INTEGER PRIMARY KEY)"
         )
         changed = [(source, id) for source, id in changed if _is_text(source.path)]
@@ -67,8 +67,6 @@ class Indexer:
                 self._write_if_full()
             self._write()
             self._wait()
-        # Left in the log, the changes would be read through by each process that opens the index.
-        self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def _new_id(self) -> int:
         self._last_id += 1

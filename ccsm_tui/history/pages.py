@@ -65,7 +65,7 @@ def _before(transcript: Transcript, end: int) -> tuple[int, list[Turn]]:
 def _blocks(turn: Turn) -> Iterator[dict[str, Any]]:
     common = {"role": turn.role, "offset": turn.offset, "time": turn.time}
     if turn.role == "tool":
-        yield common | {"text": _gist(turn), "detail": _clipped(_arguments(turn)), "files": list(turn.files)}
+        yield common | {"text": _gist(turn), "detail": _clipped(_arguments(turn))}
     elif turn.role == "result":
         yield common | {"text": _clipped(turn.text)}
     else:

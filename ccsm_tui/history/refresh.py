@@ -9,13 +9,28 @@ if TYPE_CHECKING:
     import sqlite3
     from collections.abc import Callable
 
+    from ccsm_tui.agents.scan import Scan
+
 
 def refresh(
     database: sqlite3.Connection, homes: list[tuple[str, str]], own_names: str, tell: Callable[[int, int], None]
 ) -> bool:
     """Returns whether anything changed. `tell` hears how many files are done, of how many, as rows appear."""
     scan = scan_homes(homes)
-    known = {row[0]: row for row in database.execute("SELECT path, stamp, label, id FROM files INDEXED BY stamps")}
+    # Workers are started with a fixed hash seed. Were they not, this would only never match.
+    fingerprint = hash((*[(source.path, source.stamp, source.label) for source in scan.sources], *scan.unreadable))
+    if database.execute("SELECT fingerprint FROM scan").fetchone() == (fingerprint,):
+        return False
+    database.executescript("PRAGMA synchronous = NORMAL; DELETE FROM scan")
+    has_changed = _update(database, scan, own_names, tell)
+    database.execute("INSERT INTO scan VALUES (?)", (fingerprint,))
+    if has_changed:  # left in the log, the changes would be read through by each process that opens the index
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    return has_changed
+
+
+def _update(database: sqlite3.Connection, scan: Scan, own_names: str, tell: Callable[[int, int], None]) -> bool:
+    known = {row[0]: row for row in database.execute("SELECT path, stamp, label, id FROM files")}
     changed = []
     for source in scan.sources:
         row = known.pop(source.path, None)

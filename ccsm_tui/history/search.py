@@ -6,7 +6,6 @@ every term is somewhere in it. What a term found is kept, so a key press costs o
 
 from __future__ import annotations
 
-import heapq
 import math
 import time
 
@@ -25,7 +24,7 @@ _SHORTEST_SLIP, _SHORTEST_GUID = 4, 8
 _MOST_KEPT_TERMS = 40
 _MOST_EXCERPTS = 100
 _BEFORE_MATCH, _EXCERPT_LENGTH = 24, 200
-_FIELDS = ("id", "guid", "kind", "cwd", "title", "updated", "branch", "context_tokens", "mark", "home", "name")
+_FIELDS = ("id", "guid", "cli", "cwd", "title", "updated", "branch", "context_tokens", "mark", "home", "name", "path")
 
 
 class _Found:
@@ -40,21 +39,20 @@ class Searcher:
         self._database = database
         self._version = None
         self._found: dict[str, _Found] = {}
-        self._all: dict[int, tuple[float, int]] = {}  # when each was last active, and its number of passages
+        self._all: dict[int, tuple[float, int]] = {}  # newest first: when each was active, and its passages
         self._title_words: set[str] = set()
 
     def search(
-        self, query: str, kind: str | None, cwd: str | None, max_age: float | None, skip: int, limit: int | None
+        self, query: str, kind: str | None, cwd: str | None, max_age: float | None, limit: int | None
     ) -> dict[str, Any]:
-        with self._database:
-            self._database.execute("BEGIN")  # one view of an index that may be being written
+        with self._one_view():
             self._notice_changes()
             terms = parse(query)
             found = [self._find(term) for term in terms]
             scores = self._rank(terms, found, self._within(kind, cwd, max_age))
-            count = len(scores) if limit is None else skip + limit
-            best = heapq.nlargest(count, scores, key=lambda id: (scores[id], self._all[id][0]))[skip:]
-            rows = [self._row(id) for id in best]
+            newest_first = filter(scores.__contains__, self._all)
+            best = sorted(newest_first, key=scores.__getitem__, reverse=True)[:limit]
+            rows = self._rows(best)
             matcher = Matcher(query)
             for row in rows[:_MOST_EXCERPTS]:
                 self._add_excerpt(row, found, matcher)
@@ -69,7 +67,8 @@ class Searcher:
     def with_guid(self, start: str) -> list[dict[str, Any]]:
         """Newest first."""
         select = "SELECT id FROM conversations WHERE instr(guid, ?) = 1 ORDER BY updated DESC LIMIT 100"
-        return [self._row(id) for (id,) in self._database.execute(select, (start.lower(),)).fetchall()]
+        with self._one_view():
+            return self._rows([id for (id,) in self._database.execute(select, (start.lower(),))])
 
     def count(self) -> int:
         return int(self._database.execute("SELECT count(*) FROM conversations").fetchone()[0])
@@ -77,10 +76,15 @@ class Searcher:
     def skipped(self) -> list[tuple[str, str]]:
         return sorted(self._database.execute("SELECT path, problem FROM files WHERE problem IS NOT NULL"))
 
+    def _one_view(self) -> sqlite3.Connection:
+        """The index may be being written."""
+        self._database.execute("BEGIN")
+        return self._database
+
     def _notice_changes(self) -> None:
         (version,) = self._database.execute("PRAGMA data_version").fetchone()
         if version != self._version:
-            rows = self._database.execute("SELECT id, updated, passages FROM conversations")
+            rows = self._database.execute("SELECT id, updated, passages FROM conversations ORDER BY updated DESC")
             self._all = {id: (updated, passages) for id, updated, passages in rows}
             self._version, self._found, self._title_words = version, {}, set()
 
@@ -90,7 +94,7 @@ class Searcher:
     def _within(self, kind: str | None, cwd: str | None, max_age: float | None) -> set[int]:
         if kind is None and cwd is None and max_age is None:
             return set(self._all)
-        condition = "(?1 IS NULL OR kind = ?1) AND (?2 IS NULL OR instr(cwd || '/', ?2) = 1) AND updated >= ?3"
+        condition = "(?1 IS NULL OR cli = ?1) AND (?2 IS NULL OR instr(cwd || '/', ?2) = 1) AND updated >= ?3"
         oldest = 0 if max_age is None else time.time() - max_age
         return set(self._ids(condition, kind, cwd and cwd.rstrip("/") + "/", oldest))
 
@@ -98,7 +102,7 @@ class Searcher:
         for term in found:
             ids.intersection_update(term.scores)
         scores, now = dict.fromkeys(ids, 0.0), time.time()
-        if not ids or not terms:
+        if not (ids and terms):
             return scores
         for term in found:
             rarity = math.log(1 + len(self._all) / len(term.scores))
@@ -167,11 +171,11 @@ class Searcher:
             for id in self._ids("instr(heading, ?)", f" {word} "):
                 found.scores.setdefault(id, _TITLE_SLIP)
 
-    def _row(self, id: int) -> dict[str, Any]:
-        select = f"SELECT {', '.join(_FIELDS)}, path FROM conversations JOIN files USING (id) WHERE id = ?"
-        row = dict(zip((*_FIELDS, "path"), self._database.execute(select, (id,)).fetchone(), strict=True))
-        row["cli"] = row.pop("kind")
-        return row
+    def _rows(self, ids: list[int]) -> list[dict[str, Any]]:
+        columns = ", ".join(_FIELDS)
+        select = f"SELECT {columns} FROM conversations JOIN files USING (id) WHERE id IN ({','.join(map(str, ids))})"
+        by_id = {row[0]: dict(zip(_FIELDS, row, strict=True)) for row in self._database.execute(select)}
+        return [by_id[id] for id in ids]
 
     def _add_excerpt(self, row: dict[str, Any], found: list[_Found], matcher: Matcher) -> None:
         """From the first passage that has the rarest term, the turn that has most of the terms."""

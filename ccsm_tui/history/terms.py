@@ -13,6 +13,8 @@ _MOST_TERMS = 32
 _SHORTEST_PREFIX = 3
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul. With no blanks to go by, each character counts as a word.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f"
+# In UTF-8, text with only Latin letters, dashes, quotes and arrows has no other bytes, and needs no closer look.
+_COMMON_BYTES = bytes((*range(0xCC), 0xE2))
 _PUNCTUATION = {code: " " for code in range(128) if not chr(code).isalnum()}
 
 
@@ -33,15 +35,15 @@ def fold(text: str) -> str:
 
 
 @cache
-def _unspaced_runs() -> re.Pattern[str]:
-    return re.compile(f"[{_UNSPACED}\U00020000-\U0003ffff]+")
+def _unspaced() -> re.Pattern[str]:
+    return re.compile(f"([{_UNSPACED}\U00020000-\U0003ffff])")
 
 
 def spaced(text: str) -> str:
     """The text as the full-text index is given it."""
-    if text.isascii():
+    if text.isascii() or not text.encode().translate(None, _COMMON_BYTES):
         return text
-    return _unspaced_runs().sub(lambda run: f" {' '.join(run[0])} ", unicodedata.normalize("NFC", text))
+    return " ".join(_unspaced().split(unicodedata.normalize("NFC", text)))
 
 
 def words_of(text: str) -> list[str]:

@@ -46,7 +46,6 @@ class SearchHistory(Request[Results], tag="search_history"):
     cli: str | None = None
     cwd: str | None = None  # that folder and those under it
     max_age: float | None = None
-    skip: Count = 0
     limit: Count | None = None
     fresh: bool = True  # wait until the index is up to date
 
@@ -92,7 +91,6 @@ class Block(Struct):
     offset: int
     time: str
     detail: str = ""  # a tool's arguments
-    files: list[str] = []
 
 
 class Page(Struct):

@@ -12,6 +12,11 @@ from ccsm_tui.agents.parts import Part
 from ccsm_tui.agents.scan import Source
 from ccsm_tui.agents.turns import NULL, Facts, Turn, text_of, tool_call
 
+DULL = re.compile(
+    rb'{"type":"(?:api-request|file-history|call-started|queue-operation|last-prompt|tools-used)'
+    rb'|{[^{]*+{(?:"role":"user","content":\[{"(?:tool_use_id|type":"tool_result)"'
+    rb'|(?<="attachment":{)"type":"(?!queued_command))'
+)
 _MOST_FOLDERS = 20
 _INJECTED = (
     *("<system-reminder>", "<task-notification>", "<local-command-", "<bash-stdout>", "<bash-stderr>"),

@@ -12,6 +12,11 @@ from ccsm_tui.agents.parts import Part, records
 from ccsm_tui.agents.scan import Scan, Source
 from ccsm_tui.agents.turns import NULL, Facts, Turn, mended, text_of, tool_call
 
+DULL = re.compile(
+    rb'{"timestamp"[^{]*+{(?:"type":"(?:\w++(?<=_output)"|reasoning|agent_|task_|thread_settings|exec_command'
+    rb'|message",(?:"id":"[^"]*+",)?"role":"(?:user|developer)"|item_completed"[^{]*+{"type":"(?!UserMessage))'
+    rb'|(?<="world_state","payload":{)|(?<="token_usage_record","payload":{))'
+)
 _CWD = re.compile(r"<cwd>([^<]*)</cwd>|Current working directory: (.*)")
 _INJECTED = ("<environment_context>", "<user_instructions>", "# AGENTS.md instructions")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")

@@ -1,4 +1,5 @@
 import os
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +11,9 @@ from ccsm_tui.agents.parts import Part
 from ccsm_tui.agents.scan import Source
 from ccsm_tui.agents.turns import NULL, Facts, Turn, text_of, tool_call
 
+DULL = re.compile(
+    rb'{"type":"(?:assistant\.(?!message")|tool\.execution_complete|model\.|hook\.|permission\.|system\.)'
+)
 _NOTES = {"abort": "Interrupted", "session.compaction_complete": "Compacted"}
 
 

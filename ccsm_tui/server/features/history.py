@@ -54,7 +54,6 @@ class _Requests:
             kind=None if request.cli is None else self._kind_of(request.cli),
             cwd=request.cwd,
             max_age=request.max_age,
-            skip=request.skip,
             limit=request.limit,
         )
         holders = adoption.holders(self._server)

@@ -49,9 +49,9 @@ class Worker:
     async def _exchange(self, message: bytes) -> tuple[str, Any]:
         if self._process is None or self._process.returncode is not None:
             path = os.pathsep.join(filter(None, (*sys.path, os.path.dirname(ccsm_tui.__path__[0]))))
-            pipe = asyncio.subprocess.PIPE
+            environment, pipe = os.environ | {"PYTHONPATH": path, "PYTHONHASHSEED": "0"}, asyncio.subprocess.PIPE
             self._process = await asyncio.create_subprocess_exec(
-                *_COMMAND, self._index, stdin=pipe, stdout=pipe, env=os.environ | {"PYTHONPATH": path}
+                *_COMMAND, self._index, stdin=pipe, stdout=pipe, env=environment
             )
         to_worker, from_worker = self._process.stdin, self._process.stdout
         assert to_worker and from_worker

@@ -20,17 +20,18 @@ _SCAN_DELAY = 2
 
 
 def install(app: "CcsmApp") -> None:
-    app.welcome_offers["import_history"] = "Search and resume past conversations"
+    app.welcome_offers["import_history"] = "Resume a past conversation (looking…)"
     app.spawn(_count(app, _SCAN_DELAY if app.fleet.rows else 0))
 
 
 async def _count(app: "CcsmApp", delay: float) -> None:
     await asyncio.sleep(delay)
+    found = ""
     with contextlib.suppress(CcsmError):  # the picker says what is wrong
         count = await app.fleet.local.call(CountHistory())
-        found = f"{count:,} found" if count else "none found yet"
-        app.welcome_offers["import_history"] = f"Resume a past conversation ({found})"
-        app.redraw()
+        found = f" ({count:,} found)" if count else " (none found)"
+    app.welcome_offers["import_history"] = f"Resume a past conversation{found}"
+    app.redraw()
 
 
 async def _pick(app: "CcsmApp") -> None:

@@ -34,7 +34,7 @@ class ConversationView(Widget):
     def __init__(self, app: "CcsmApp", link: Link, as_markdown: bool) -> None:
         super().__init__()
         self._ccsm, self._link = app, link
-        self._typesetter = Typesetter(app.look, Matcher(""), 80, as_markdown, unfolded=False)
+        self._typesetter = Typesetter(app.look, Matcher(""), 80, as_markdown)
         self._conversation: Conversation | None = None
         self._page = Page([], 0, None, 0)  # all that is held
         self._laid_out: dict[int, list[Strip]] = {}
@@ -173,7 +173,7 @@ class ConversationView(Widget):
 
     def _open(self, conversation: Conversation, page: Page, offset: int | None, matcher: Matcher) -> None:
         self._conversation, self._page = conversation, page
-        self._typesetter = self._typesetter._replace(matcher=matcher)
+        self._typesetter = self._typesetter._replace(matcher=matcher, folder=conversation.cwd)
         self._laid_out.clear()
         self._block = self._line = self._owed = 0
         if offset is None:

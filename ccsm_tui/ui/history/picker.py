@@ -35,7 +35,7 @@ from ccsm_tui.ui.history.result_list import ResultList
 if TYPE_CHECKING:
     from ccsm_tui.ui.app import CcsmApp
 
-_PAGE = 40
+_PAGE = 32
 _WIDE, _TALL = 100, 20
 _BAR = 12
 # Typing comes first: the preview follows once the keys pause.
@@ -173,7 +173,9 @@ class Picker(Dialog[tuple[list[SessionRow], bool]]):
 
     def _on_moved(self) -> None:
         rows = self._list
-        if self._results and self._limit <= len(rows.rows) < min(self._results.matches, rows.cursor + _PAGE // 2):
+        if self._results and self._limit <= len(rows.rows) < min(
+            self._results.matches, rows.cursor + rows.page_length + 2
+        ):
             self._limit, self._is_stale = self._limit * 2, True
             self._search()
         if self._preview_timer:

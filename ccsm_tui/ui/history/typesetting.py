@@ -35,13 +35,15 @@ class Typesetter(NamedTuple):
     matcher: Matcher
     width: int
     as_markdown: bool
-    unfolded: bool
+    unfolded: bool = False
+    folder: str = ""  # files in it are shown without it
 
     def lines(self, block: Block, last_speaker: str | None) -> list[Strip]:
         look, speaker = self.look, SPEAKERS.get(block.role, last_speaker)
         heading = [Strip([]), self._heading(speaker, block.time)] if speaker and speaker != last_speaker else []
         if block.role == "tool":
-            call = highlighted(f"{'▾' if self.unfolded else '▸'} {block.text}", self.matcher, look, look.muted)
+            gist = block.text.replace(f" {self.folder}/", " ") if self.folder else block.text
+            call = highlighted(f"{'▾' if self.unfolded else '▸'} {gist}", self.matcher, look, look.muted)
             return [*heading, strip_of(call, self.width), *self._unfolded(block.detail, "  │ ")]
         if block.role == "result":
             return self._unfolded(block.text, "  ┆ ")

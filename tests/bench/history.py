@@ -1,0 +1,205 @@
+"""Measures history beside fast-resume in one run, on a generated history. Linux only.
+
+.venv/bin/python scripts/sandbox $PWD/.venv/bin/python -m tests.bench.history --fast-resume PATH [--ten-times]
+"""
+
+import argparse
+import contextlib
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+from random import Random
+
+import psutil
+
+from ccsm_tui.protocol.client import Client
+from ccsm_tui.store.paths import Paths
+from tests.bench.history_data import Prose, converse, generate
+from tests.bench.outer import Outer
+from tests.bench.panes import CAT, echo_times, report
+from tests.history.writers import Claude
+from tests.support.sandbox import only_loopback
+from tests.support.waiting import wait_for
+
+QUERIES = ["webhook", "retry schema", "pagination timeout", "parser", "fix the cache", "throttling", "invoic"]
+TYPED = ["webhook retry", "fix the parser", "pagintion schema", '"the cache" error']
+
+
+def timed(*argv):
+    began = time.perf_counter()
+    output = subprocess.run(argv, check=True, capture_output=True).stdout
+    return time.perf_counter() - began, output
+
+
+def call(op, **fields):
+    client = Client.connect()
+    with contextlib.closing(client.channel):
+        return client.call(op, **fields)
+
+
+def workers():
+    children = psutil.Process(call("server_status")["pid"]).children()
+    return [child for child in children if "ccsm_tui.history.worker" in " ".join(child.cmdline())]
+
+
+def end_workers():
+    """As the server does once they have been unused for a while."""
+    for worker in workers():
+        worker.kill()
+        wait_for(lambda worker=worker: not worker.is_running())
+    time.sleep(0.05)
+
+
+def drop_index():
+    end_workers()
+    for path in Path(Paths().cache).glob("history.db*"):
+        path.unlink()
+
+
+def peak_memory():
+    """Of the server and its workers, in MB: the sum of each one's own peak."""
+    pids = [call("server_status")["pid"], *(worker.pid for worker in workers())]
+    return {pid: int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1e3 for pid in pids}
+
+
+def first_index(options, count, runs):
+    ours, theirs, first_rows = [], [], []
+    for _ in range(runs):
+        drop_index()
+        ours.append(timed("ccsm", "history", "--json", "--limit", "50")[0])
+        assert call("search_history", limit=0)["total"] == count
+        shutil.rmtree(Path.home() / ".cache" / "fast-resume", ignore_errors=True)
+        taken, output = timed(options.fast_resume, "--json", "--limit", "50")
+        assert json.loads(output)["meta"]["total"] == count
+        theirs.append(taken)
+    drop_index()
+    began, indexing, peaks = (
+        time.perf_counter(),
+        threading.Thread(target=call, args=["search_history"], kwargs={"limit": 0}),
+        {},
+    )
+    indexing.start()
+    while indexing.is_alive():
+        if not first_rows and call("search_history", limit=20, fresh=False)["conversations"]:
+            first_rows.append(time.perf_counter() - began)
+        with contextlib.suppress(psutil.Error, OSError, IndexError):
+            peaks |= peak_memory()
+        time.sleep(0.1 if first_rows else 0.01)
+    peer = statistics.median(theirs)
+    report("First index", "fast-resume", peer, "s")
+    report("First index", "ccsm", statistics.median(ours), "s", peer)
+    report("Newest rows found", "ccsm", first_rows[0], "s", peer)
+    report("Peak memory of server and workers", "ccsm", sum(peaks.values()), "MB")
+    report("Size of the index", "ccsm", (Path(Paths().cache) / "history.db").stat().st_size / 1e6, "MB")
+
+
+def search(options, writers):
+    def append():
+        writers[0].exchange("One more thing").save()
+
+    for measure, prepare in (("workers up", lambda: None), ("no worker", end_workers), ("after a new turn", append)):
+        ours, theirs = [], []
+        for query in QUERIES * 3:
+            prepare()
+            ours.append(timed("ccsm", "history", "--json", "--limit", "50", query)[0] * 1000)
+            theirs.append(timed(options.fast_resume, "--json", "--limit", "50", query)[0] * 1000)
+        report(f"Search command, {measure}", "fast-resume", statistics.median(theirs), "ms")
+        report(f"Search command, {measure}", "ccsm", statistics.median(ours), "ms", statistics.median(theirs))
+
+
+def picker(count):
+    """From a key to the count of its results, which is drawn in the same frame as the rows."""
+    keys = []
+    for query in TYPED:
+        prefixes = [query[:length] for length in range(1, len(query) + 1)]
+        counts = [count, *(call("search_history", query=prefix, limit=0)["matches"] for prefix in prefixes)]
+        keys.append(list(zip(query, counts, counts[1:], strict=False)))
+    end_workers()  # which forgets what those searches found
+    outer, times = Outer(["ccsm", "adopt"]), []
+    outer.until(f"{count:,}", "any folder")
+    for typed in keys:
+        outer.drain(1.5)
+        for key, before, after in typed:
+            pressed = outer.type(key)
+            if after not in (before, count):
+                times.append((outer.until(f"{after:,} of {count:,}") - pressed) * 1000)
+            outer.drain(0.15)
+        outer.type("\x15")
+    report("Picker, key to results, median", "ccsm", statistics.median(times), "ms")
+    report("Picker, key to results, worst", "ccsm", max(times), "ms")
+    report("Peak memory, searching", "ccsm", sum(peak_memory().values()), "MB")
+    outer.close()
+
+
+def echo_while_indexing():
+    index = call("new", cwd=os.getcwd(), args=CAT)["index"]
+    outer = Outer(["ccsm", str(index)])
+    outer.until("READY")
+    outer.drain(4)
+    usual, finished = echo_times(outer, 100), threading.Event()
+
+    def index_again_and_again():
+        while not finished.is_set():
+            drop_index()
+            call("search_history", limit=0)
+
+    indexing = threading.Thread(target=index_again_and_again)
+    indexing.start()
+    outer.drain(0.3)
+    busy = echo_times(outer, 100)
+    finished.set()
+    indexing.join()
+    for name, before, during in zip(("median", "95th"), usual, busy, strict=True):
+        report(f"Key echo, {name}", "ccsm", before, "ms")
+        report(f"Key echo while indexing, {name}", "ccsm", during, "ms", before)
+    outer.close()
+    call("remove", session=str(index))
+
+
+def reader():
+    writer = Claude(Path.home(), Path.home(), when=time.time() - 3000).title("The giant")
+    converse(writer, Prose(Random(2)), 200_000_000)
+    writer.exchange("And finally?", "That was LASTWORD").save()
+    call("search_history", limit=0)
+    outer = Outer(["ccsm", "adopt"])
+    outer.until("The giant", "LASTWORD")
+    outer.drain(0.5)
+    pressed = outer.type("\x12")
+    report("Reader opens 200 MB", "ccsm", (outer.until("100%", "LASTWORD") - pressed) * 1000, "ms")
+    outer.close()
+    report("Export of 200 MB", "ccsm", timed("ccsm", "show", writer.guid)[0], "s")
+    writer.path.unlink()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--fast-resume", required=True, type=os.path.abspath, metavar="PATH", help="its `fr` command")
+    parser.add_argument("--ten-times", action="store_true", help="30,000 conversations and 6.5 GB")
+    options = parser.parse_args()
+    if not only_loopback():
+        sys.exit("run this under scripts/sandbox")
+    os.chdir(Path.home())
+    scale = 10 if options.ten_times else 1
+    writers, said = generate(Path.home(), 3000 * scale, 650 * scale)
+    size = sum(writer.size for writer in writers)
+    print(f"{len(writers):,} conversations, {size / 1e6:,.0f} MB, of which {said:.1%} is what was said", flush=True)
+    os.sync()
+    try:
+        first_index(options, len(writers), runs=1 if options.ten_times else 3)
+        search(options, writers)
+        picker(len(writers))
+        if not options.ten_times:
+            echo_while_indexing()
+            reader()
+    finally:
+        subprocess.run(["ccsm", "server", "stop", "--force"], capture_output=True)
+
+
+if __name__ == "__main__":
+    main()
