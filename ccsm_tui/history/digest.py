@@ -13,7 +13,7 @@ from ccsm_tui.agents.transcripts import Transcript
 from ccsm_tui.agents.turns import Facts
 from ccsm_tui.history.database import TURN_SEPARATOR
 from ccsm_tui.history.terms import searchable
-from ccsm_tui.text import one_line
+from ccsm_tui.text import one_line, short_path
 
 _PASSAGE_LENGTH = 4000
 _LONGEST_TITLE = 160
@@ -104,7 +104,7 @@ def row_of(source: Source, progress: Progress, own_names: re.Pattern[str]) -> di
         "passages": progress.passages,
         "cli": source.kind,
         "heading": searchable(f"{title} {_brief(facts.summary)}" if name else title),
-        "details": searchable(" ".join((facts.cwd, facts.branch, *map(_brief, facts.names)))),
+        "details": searchable(" ".join((short_path(facts.cwd), facts.branch, *map(_brief, facts.names)))),
         "guid": guid,
         "cwd": facts.cwd,
         "home": source.home,

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import math
 import time
+from collections import Counter
+from operator import add, mul
 
 from ccsm_tui.history.database import PASSAGE_BITS, TURN_SEPARATOR
 from ccsm_tui.history.terms import Matcher, Term, is_one_slip_apart, parse
@@ -15,6 +17,7 @@ from ccsm_tui.history.terms import Matcher, Term, is_one_slip_apart, parse
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
+    from collections.abc import Iterable
     from typing import Any
 
 # What a term scores by where it is found. In what was said, it scores between 1 and 3.
@@ -39,7 +42,8 @@ class Searcher:
         self._database = database
         self._version = None
         self._found: dict[str, _Found] = {}
-        self._all: dict[int, tuple[float, int]] = {}  # newest first: when each was active, and its passages
+        self._recency: dict[int, float] = {}  # of every conversation, newest first
+        self._damping: dict[int, float] = {}  # in a long conversation, a mention counts for less
         self._title_words: set[str] = set()
 
     def search(
@@ -49,17 +53,15 @@ class Searcher:
             self._notice_changes()
             terms = parse(query)
             found = [self._find(term) for term in terms]
-            scores = self._rank(terms, found, self._within(kind, cwd, max_age))
-            newest_first = filter(scores.__contains__, self._all)
-            best = sorted(newest_first, key=scores.__getitem__, reverse=True)[:limit]
-            rows = self._rows(best)
+            ranked = self._rank(terms, found, self._within(kind, cwd, max_age))
+            rows = self._rows(ranked[:limit])
             matcher = Matcher(query)
             for row in rows[:_MOST_EXCERPTS]:
                 self._add_excerpt(row, found, matcher)
             return {
                 "conversations": rows,
-                "matches": len(scores),
-                "total": len(self._all),
+                "matches": len(ranked),
+                "total": len(self._recency),
                 "skipped": self._database.execute("SELECT count(*) FROM files WHERE problem IS NOT NULL").fetchone()[0],
                 "meant": [word for term in found for word in term.meant],
             }
@@ -84,37 +86,51 @@ class Searcher:
     def _notice_changes(self) -> None:
         (version,) = self._database.execute("PRAGMA data_version").fetchone()
         if version != self._version:
-            rows = self._database.execute("SELECT id, updated, passages FROM conversations ORDER BY updated DESC")
-            self._all = {id: (updated, passages) for id, updated, passages in rows}
+            # A conversation of today gains a quarter, and one a month old half of that.
+            select = (
+                "SELECT id, 1 + 0.25 / (1 + max(0, CAST((? - updated) / 86400 AS INTEGER)) / 30.0), 1 + passages / 8.0"
+                " FROM conversations ORDER BY updated DESC"
+            )
+            rows = self._database.execute(select, (time.time(),)).fetchall()
+            self._recency, self._damping = {row[0]: row[1] for row in rows}, {row[0]: row[2] for row in rows}
             self._version, self._found, self._title_words = version, {}, set()
 
     def _ids(self, condition: str, *values: object) -> list[int]:
         return [id for (id,) in self._database.execute(f"SELECT id FROM conversations WHERE {condition}", values)]
 
-    def _within(self, kind: str | None, cwd: str | None, max_age: float | None) -> set[int]:
+    def _within(self, kind: str | None, cwd: str | None, max_age: float | None) -> list[int]:
         if kind is None and cwd is None and max_age is None:
-            return set(self._all)
+            return list(self._recency)
         condition = "(?1 IS NULL OR cli = ?1) AND (?2 IS NULL OR instr(cwd || '/', ?2) = 1) AND updated >= ?3"
         oldest = 0 if max_age is None else time.time() - max_age
-        return set(self._ids(condition, kind, cwd and cwd.rstrip("/") + "/", oldest))
+        wanted = set(self._ids(condition, kind, cwd and cwd.rstrip("/") + "/", oldest))
+        return list(filter(wanted.__contains__, self._recency))
 
-    def _rank(self, terms: list[Term], found: list[_Found], ids: set[int]) -> dict[int, float]:
+    def _rank(self, terms: list[Term], found: list[_Found], ids: list[int]) -> list[int]:
+        """Best first; of equals, newest first. The loops over every match are left to `map`."""
         for term in found:
-            ids.intersection_update(term.scores)
-        scores, now = dict.fromkeys(ids, 0.0), time.time()
-        if not (ids and terms):
-            return scores
+            ids = list(filter(term.scores.__contains__, ids))
+        if not (ids[1:] and terms):
+            return ids
+        totals: Iterable[float] = [0.0] * len(ids)
         for term in found:
-            rarity = math.log(1 + len(self._all) / len(term.scores))
-            for id in ids:
-                scores[id] += rarity * term.scores[id]
-        if 1 < len(terms) < len(ids) and all(term.words for term in terms):
-            together = self._find(Term(" ".join(term.text for term in terms)))
-            for id in ids.intersection(together.scores):
+            rarity = math.log(1 + len(self._recency) / len(term.scores))
+            totals = map(add, totals, map(rarity.__mul__, map(term.scores.__getitem__, ids)))
+        scores = dict(zip(ids, map(mul, totals, map(self._recency.__getitem__, ids)), strict=True))
+        if terms[1:] and all(term.words for term in terms):
+            for id in scores.keys() & self._side_by_side(Term(" ".join(term.text for term in terms))):
                 scores[id] *= _SIDE_BY_SIDE
-        for id in ids:  # today's gain a quarter, and last month's half of that
-            scores[id] *= 1 + 0.25 / (1 + max(0, (now - self._all[id][0]) // 86_400) / 30)
-        return scores
+        return sorted(ids, key=scores.__getitem__, reverse=True)
+
+    def _side_by_side(self, phrase: Term) -> set[int]:
+        return {*self._ids("instr(heading, ?)", phrase.phrase), *self._conversations_of(self._passages_with(phrase))}
+
+    def _passages_with(self, term: Term) -> list[int]:
+        return [id for (id,) in self._database.execute("SELECT rowid FROM words(?)", (term.full_text_query,))]
+
+    @staticmethod
+    def _conversations_of(passages: list[int]) -> list[int]:
+        return [passage >> PASSAGE_BITS for passage in passages]
 
     def _find(self, term: Term) -> _Found:
         key = f"{term.is_whole} {term.text}"
@@ -149,12 +165,10 @@ class Searcher:
 
     def _look_in_passages(self, term: Term, found: _Found) -> None:
         """BM25's curve, with passages counted in place of words."""
-        select = f"SELECT rowid >> {PASSAGE_BITS}, count(*), min(rowid) FROM words WHERE words MATCH ? GROUP BY 1"
-        everything = self._all
-        for id, count, first in self._database.execute(select, (term.full_text_query,)):
-            if id in everything:
-                found.scores[id] = 1 + 2 * count / (count + 1 + everything[id][1] / 8)
-                found.passages[id] = first
+        passages = self._passages_with(term)[::-1]
+        owners, damping = self._conversations_of(passages), self._damping
+        found.passages = dict(zip(owners, passages, strict=True))
+        found.scores = {id: 1 + 2 * count / (count + damping.get(id, 1)) for id, count in Counter(owners).items()}
 
     def _allow_for_a_slip(self, term: Term, found: _Found) -> None:
         typed = term.phrase.strip()
