@@ -9,6 +9,8 @@ from ccsm_tui.store.settings import ID_PLACEHOLDER
 
 NEW_ID_PLACEHOLDER = "<new-id>"
 MARKERS: tuple[str, ...] = ()
+IMPOSED: dict[str, str] = {}
+PATH_FLAGS: tuple[str, ...] = ()
 
 
 def _mentions(template: list[str], placeholder: str) -> bool:

@@ -14,6 +14,10 @@ def _is_inside_a_pane() -> bool:
     return os.environ.get("CCSM_SOCKET") == Paths().socket
 
 
+def can_open_window() -> bool:
+    return has_terminal() and not _is_inside_a_pane()
+
+
 def require_window(otherwise: str) -> None:
     if not has_terminal():
         raise CcsmError(f"the app needs a terminal; {otherwise}")

@@ -24,10 +24,12 @@ def config_folders(client: Mapping[str, str], cli: Cli) -> dict[str, str]:
 
 
 def for_child(client: Mapping[str, str], cli: Cli, record: SessionRecord, socket: str) -> dict[str, str]:
+    inside = [launcher for launcher in LAUNCHERS.values() if not client.keys().isdisjoint(launcher.MARKERS)]
+    imposed = {setting for launcher in inside for setting in launcher.IMPOSED.items()}
     inherited = {
         name: value
         for name, value in client.items()
-        if name not in _DROPPED and not name.startswith(_OUTER_TERMINAL_FAMILIES)
+        if name not in _DROPPED and not name.startswith(_OUTER_TERMINAL_FAMILIES) and (name, value) not in imposed
     }
     ours = {"TERM": "xterm-256color", "PWD": record.cwd}
     pane = {"CCSM_SESSION": str(record.index), "CCSM_SOCKET": socket}

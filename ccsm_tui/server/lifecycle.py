@@ -12,17 +12,20 @@ from pathlib import Path
 from ccsm_tui.agents.homes import home_of
 from ccsm_tui.agents.identities import IDENTITIES
 from ccsm_tui.agents.identity import RunningAgent
-from ccsm_tui.agents.launch import Launch, Mode
+from ccsm_tui.agents.launch import Launch, Mode, Plan
 from ccsm_tui.agents.launchers import LAUNCHERS
 from ccsm_tui.agents.usage import Usage
 from ccsm_tui.errors import CcsmError
-from ccsm_tui.server import environment
+from ccsm_tui.safety.errors import FixableError, explained
+from ccsm_tui.safety.vault import Conversation, Vault
+from ccsm_tui.server import environment, folders, openings
+from ccsm_tui.server.exits import Exits
 from ccsm_tui.server.pane import Pane
 from ccsm_tui.server.session import Session
 from ccsm_tui.server.sessions import Sessions
 from ccsm_tui.server.usages import Usages
 from ccsm_tui.store.paths import Paths
-from ccsm_tui.store.records import SessionRecord
+from ccsm_tui.store.records import Run, SessionRecord
 from ccsm_tui.store.registry import Registry
 from ccsm_tui.store.settings import Cli
 from ccsm_tui.store.settings_file import SettingsFile
@@ -30,6 +33,8 @@ from ccsm_tui.terminal.emulator import Emulator
 from ccsm_tui.terminal.pty import Spawn
 
 log = logging.getLogger(__name__)
+# Long enough to read what a hidden pane has printed and the next batch would have taken.
+_DRAIN_SECONDS = 0.02
 
 
 class Lifecycle:
@@ -38,10 +43,16 @@ class Lifecycle:
     ) -> None:
         self._sessions, self._settings, self._registry = sessions, settings, registry
         self._paths, self._spawn = paths, spawn
-        self._usages = Usages(registry)
+        self._usages, self._exits = Usages(registry), Exits(sessions)
         self._shutting_down = False
         # Awaited with the CLI's config folder before a resume. One may mend things, or refuse with CcsmError.
         self.before_resume: list[Callable[[Session, Path], Awaitable[None]]] = []
+        # Likewise with the GUID of any conversation that a CLI is about to read, to resume it or to fork it.
+        self.before_reading: list[Callable[[Session, Path, str], Awaitable[None]]] = []
+        # Awaited once a child that was told to stop has gone.
+        self.after_stop: list[Callable[[Session], Awaitable[None]]] = []
+        self.vault = Vault(paths.data)
+        sessions.removed.connect(lambda session: shutil.rmtree(self.notes_of(session), ignore_errors=True))
 
     def pane_of(self, session: Session) -> Pane:
         """The session's pane, rebuilt from its stored screen if it has not run under this server."""
@@ -51,6 +62,22 @@ class Lifecycle:
             emulator.feed(dump.encode())
             session.pane = Pane(emulator)
         return session.pane
+
+    def home_of(self, session: Session) -> Path:
+        """The config folder that holds the session's conversations."""
+        record = session.record
+        configured = self._settings.last_good.clis.get(record.cli, Cli()).env
+        return Path(record.home or home_of(record.kind, configured | record.env, record.cwd))
+
+    def conversation_of(self, session: Session, guid: str) -> Conversation:
+        """Its present conversation, or one of its earlier ones."""
+        record = session.record
+        cwd = next((old.cwd for old in record.earlier if old.guid == guid), record.cwd)
+        return Conversation(record.kind, self.home_of(session), guid, cwd)
+
+    def notes_of(self, session: Session) -> Path:
+        """A folder for the files of the session's latest launch."""
+        return Path(self._paths.data, "launches", str(session.index))
 
     async def create(
         self, record: SessionRecord, client: Mapping[str, str], args: list[str], fork_of: str | None = None
@@ -71,26 +98,42 @@ class Lifecycle:
             if session.agent or session not in self._sessions:
                 return
             try:
-                await self._start(session, client, "resume", session.record.args, session.record.guid)
+                self._sessions.set_status(session, "starting")
+                await openings.wait_for_last_child(session.record)
+                for step in self.before_resume:
+                    await step(session, self.home_of(session))
+                folders.require(session)
+                mode, guid = await self._how_to_resume(session)
+                await self._start(session, client, mode, session.record.args, guid)
             except CcsmError as error:
-                self._sessions.set_status(session, "stopped")
-                self._sessions.set_problem(session, str(error))
+                self._sessions.set_problem(session, str(error), getattr(error, "remedy", None))
                 raise
+            finally:
+                if not session.agent:
+                    self._sessions.set_status(session, "stopped")
 
     async def stop(self, session: Session, still_wanted: bool = False) -> None:
         async with session.transition:
             if not still_wanted:
                 self._sessions.update(session, wanted=False)
-            if (pane := session.pane) and pane.pty:
+            if not ((pane := session.pane) and pane.pty):
+                return
+            gone = asyncio.Event()
+            pane.exited.connect(lambda status: gone.set())
+            unwatch = pane.watch(lambda: None)
+            await asyncio.sleep(_DRAIN_SECONDS)
+            unwatch()
+            if pane.pty:
                 self._sessions.ending.emit(session)
-                gone = asyncio.Event()
-                pane.exited.connect(lambda status: gone.set())
                 pane.frozen = True
                 pane.pty.stop()
-                await gone.wait()
+            await gone.wait()
+            for step in self.after_stop:
+                await step(session)
 
     async def shut_down(self) -> None:
         self._shutting_down = True
+        self._exits.hold()
         await asyncio.gather(*(self.stop(session, still_wanted=True) for session in self._sessions))
 
     def _locate(self, record: SessionRecord, client: Mapping[str, str]) -> tuple[Cli, str, dict[str, str]]:
@@ -108,58 +151,90 @@ class Lifecycle:
             raise CcsmError(f"{command} is not installed, or not on PATH; install it or set its command in config.toml")
         return cli, program, env
 
+    async def _how_to_resume(self, session: Session) -> tuple[Mode, str | None]:
+        record, home = session.record, self.home_of(session)
+        if record.kind not in IDENTITIES:
+            return "resume", record.guid
+        if record.guid:
+            await openings.require_closed(self._sessions, session, home, record.guid)
+            if await self._is_readable(session, home, record.guid):
+                self._sessions.update(session, has_transcript=True, fork_of=None)
+                return "resume", record.guid
+        # A fork has no transcript of its own until its first prompt.
+        if record.fork_of and await self._is_readable(session, home, record.fork_of):
+            return "fork", record.fork_of
+        if record.has_transcript or record.fork_of:
+            advice = f"`ccsm recover {session.index}` starts afresh from what is left"
+            raise FixableError(f"the transcript is gone from {home}, and ccsm has no copy; {advice}", "recover")
+        return "reopen", record.guid
+
+    async def _is_readable(self, session: Session, home: Path, guid: str) -> bool:
+        for step in self.before_reading:
+            await step(session, home, guid)
+        find = IDENTITIES[session.record.kind].find_transcript
+        return bool(await asyncio.to_thread(find, home, guid, session.record.cwd))
+
     async def _start(
         self, session: Session, client: Mapping[str, str], mode: Mode, args: list[str], guid: str | None
     ) -> None:
         record = session.record
         cli, program, env = self._locate(record, client)
         self._sessions.set_status(session, "starting")
-        launcher, home = LAUNCHERS[record.kind], home_of(record.kind, env, record.cwd)
+        launcher, home = LAUNCHERS[record.kind], record.home or home_of(record.kind, env, record.cwd)
         usage = await self._usages.of(program, env, record.cwd) if home else Usage()
-        if mode == "resume":
-            for step in self.before_resume:
-                await step(session, Path(home))
-            mode = self._how_to_resume(session, Path(home))
         standing = cli.args if mode == "first" else launcher.lasting_args(cli.args, usage)
-        name = f"{self._settings.last_good.machine_name} - {session.record.name}"
-        plan = launcher.plan(Launch(mode, [*standing, *args], guid, name, cli, usage, home, record.cwd))
+        name, notes = f"{self._settings.last_good.machine_name} - {session.record.name}", self.notes_of(session)
+        with explained("prepare the launch"):
+            shutil.rmtree(notes, ignore_errors=True)
+            notes.mkdir(parents=True)
+            plan = launcher.plan(Launch(mode, [*standing, *args], guid, name, cli, usage, home, record.cwd, notes))
+        has_transcript = await self._check(session, Path(home), plan) if mode != "resume" else record.has_transcript
+        # Nothing is awaited from here on, so two launches of one conversation cannot both get past this.
+        if home and plan.guid:
+            openings.require_not_running(self._sessions, session, Path(home), plan.guid)
         if self._shutting_down:
             raise CcsmError("the server is stopping")
         # Saved before the child exists, so that no crash can leave a conversation without its row.
-        lasting = launcher.lasting_args(args, usage)
-        self._sessions.update(session, guid=plan.guid, args=lasting, wanted=True, archived=False, asleep=False)
-        self._run(session, [program, *plan.args], env | plan.env, Path(home))
+        self._sessions.update(
+            session,
+            guid=plan.guid,
+            has_transcript=has_transcript,
+            fork_of=plan.forks,
+            home=home if home and Path(home) != self.home_of(session) else record.home,
+            args=launcher.lasting_args(args, usage),
+            inode=folders.inode(record.cwd),
+            run=Run(time.time(), plan.guid, picked=bool(plan.picks)),
+            wanted=True,
+            archived=False,
+            asleep=False,
+        )
+        self._run(session, [program, *plan.args], env | plan.env, Path(home), is_resume=mode != "first")
+        self._sessions.set_problem(session, plan.notice)
+        if plan.cwd:
+            folders.follow(self._sessions, session, os.path.join(record.cwd, plan.cwd))
 
-    def _how_to_resume(self, session: Session, home: Path) -> Mode:
-        record, identity = session.record, IDENTITIES.get(session.record.kind)
-        if identity is None or (record.guid and identity.find_transcript(home, record.guid, record.cwd)):
-            return "resume"
-        if record.has_transcript:
-            raise CcsmError(f"the transcript of {session.label} is gone from {home}")
-        return "reopen"
+    async def _check(self, session: Session, home: Path, plan: Plan) -> bool:
+        """Look at a conversation that the user's own arguments name. True if it is opened and has a transcript."""
+        if plan.opens:
+            openings.require_unclaimed(self._sessions, session, self.home_of, home, plan.opens)
+        latest = await openings.latest_in_project(session.record, home) if plan.picks == "latest" else None
+        if opened := plan.opens or latest:
+            await openings.require_closed(self._sessions, session, home, opened)
+        read = plan.opens or plan.forks
+        return bool(read and await self._is_readable(session, home, read) and plan.opens)
 
-    def _run(self, session: Session, argv: list[str], env: dict[str, str], home: Path) -> None:
+    def _run(self, session: Session, argv: list[str], env: dict[str, str], home: Path, is_resume: bool) -> None:
         size = session.pane.emulator.size if session.pane else session.record.size
         pane, started = Pane(Emulator(*size, self._settings.last_good.scrollback_lines)), time.time()
         try:
             pid = pane.start(self._spawn, argv, session.record.cwd, env)
         except OSError as error:
             raise CcsmError(f"cannot start {argv[0]}: {error.args[-1]}") from error
-        session.pane, session.agent, session.problem = pane, RunningAgent(pid, started, home), None
+        session.pane, session.agent = pane, RunningAgent(pid, started, home, notes=self.notes_of(session))
         pane.reported.connect(lambda report: self._sessions.reported.emit(session, report))
-        pane.exited.connect(lambda status: self._on_exit(session, pane, status))
+        self._exits.watch(session, pane, is_resume)
         log.info("session %d started as pid %d", session.index, pid)
+        with contextlib.suppress(CcsmError):  # the child runs, whether or not this can be saved
+            self._sessions.update_run(session, durable=False, pid=pid)
         self._sessions.started.emit(session)
         self._sessions.changed.emit(session)
-
-    def _on_exit(self, session: Session, pane: Pane, status: int) -> None:
-        log.info("session %d ended with status %d", session.index, status)
-        self._sessions.ended.emit(session, status)
-        session.agent = None
-        if status and not pane.frozen:
-            how = f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"
-            session.problem = f"{session.record.cli} {how}"
-        elif not pane.frozen:
-            with contextlib.suppress(CcsmError):
-                self._sessions.update(session, wanted=False)
-        self._sessions.set_status(session, "asleep" if session.record.asleep else "stopped")

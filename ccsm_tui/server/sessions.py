@@ -80,6 +80,10 @@ class Sessions:
             session.record = record
             self.changed.emit(session)
 
+    def update_run(self, session: Session, durable: bool = True, **fields: Any) -> None:
+        if session.record.run:
+            self.update(session, durable, run=structs.replace(session.record.run, **fields))
+
     def set_status(self, session: Session, status: Status, asking: str | None = None) -> None:
         if status != session.status:
             session.status_since = time.time()

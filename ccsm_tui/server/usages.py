@@ -3,14 +3,19 @@
 import asyncio
 import contextlib
 import os
+import signal
 import subprocess
+import tempfile
+import time
 from collections import defaultdict
 from collections.abc import Mapping
 
 from ccsm_tui.agents.usage import Usage
 from ccsm_tui.store.registry import Registry
 
-_PATIENCE = 20
+# A wrapper that does not pass `--help` on starts the agent itself, and so gets less time.
+_PATIENCE, _WRAPPER_PATIENCE = 20, 3
+_LONGEST_HELP = 1 << 18
 
 
 class Usages:
@@ -19,27 +24,47 @@ class Usages:
         self._asking: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def of(self, program: str, environment: Mapping[str, str], cwd: str) -> Usage:
-        stat, key = os.stat(program), f"usage:{program}"
+        stat, key, is_wrapper = os.stat(program), f"usage:{program}", _is_wrapper(program)
         version = f"{os.path.realpath(program)} {stat.st_ctime_ns} {stat.st_size}"
+        # The CLI behind a wrapper can be upgraded unseen, so what it said holds for the day only.
+        dated = f"{version} {time.strftime('%F')}" if is_wrapper else version
         async with self._asking[program]:
             known = self._registry.fact(key, tuple[str, Usage])
-            if known and known[0] == version:
+            if known and known[0] in (version, dated):
                 return known[1]
-            usage = Usage.from_help(await asyncio.to_thread(_help_text, program, environment, cwd))
-            if usage.options:
-                self._registry.set_fact(key, (version, usage), durable=False)
+            patience = _WRAPPER_PATIENCE if is_wrapper else _PATIENCE
+            usage = Usage.from_help(await asyncio.to_thread(_help_text, program, environment, cwd, patience))
+            if usage.options or is_wrapper:
+                self._registry.set_fact(key, (dated if usage.options else version, usage), durable=False)
             return usage
 
 
-def _help_text(program: str, environment: Mapping[str, str], cwd: str) -> str:
-    with contextlib.suppress(OSError, subprocess.TimeoutExpired):
-        asked = subprocess.run(
+def _is_wrapper(program: str) -> bool:
+    """A script, other than the one that npm installs."""
+    with contextlib.suppress(OSError), open(program, "rb") as file:
+        first = file.readline(200)
+        return first.startswith(b"#!") and b"node" not in first
+    return False
+
+
+def _help_text(program: str, environment: Mapping[str, str], cwd: str, patience: float) -> str:
+    # A file, not a pipe, which something that it leaves running would hold open.
+    with contextlib.suppress(OSError), tempfile.TemporaryFile() as output:
+        asked = subprocess.Popen(
             [program, "--help"],
             stdin=subprocess.DEVNULL,
-            capture_output=True,
+            stdout=output,
+            stderr=subprocess.DEVNULL,
             env=environment,
             cwd=cwd,
-            timeout=_PATIENCE,
+            start_new_session=True,
         )
-        return asked.stdout.decode(errors="replace")
+        for seconds, ending in ((patience, signal.SIGTERM), (3, signal.SIGKILL)):
+            try:
+                asked.wait(seconds)
+            except subprocess.TimeoutExpired:
+                os.killpg(asked.pid, ending)
+        if asked.wait() == 0:
+            output.seek(0)
+            return output.read(_LONGEST_HELP).decode(errors="replace")
     return ""

@@ -5,6 +5,38 @@ from msgspec import Struct
 from ccsm_tui.store.settings import AgentKind
 
 
+class Earlier(Struct):
+    """A conversation that a session has left."""
+
+    guid: str
+    cwd: str
+    left: float
+
+
+class Doubt(Struct):
+    """Why ccsm cannot tell which conversation is the session's, and which others it might be."""
+
+    reason: str
+    candidates: list[str]
+
+
+class Run(Struct, omit_defaults=True):
+    """The latest launch: enough to find out after a crash what became of it."""
+
+    started: float
+    assigned: str | None = None
+    picked: bool = False  # the user's arguments chose an existing conversation
+    pid: int | None = None
+    own_pid: int | None = None
+    # The conversation that the process last named, where and when; or, if none, what it was inferred from.
+    named: str | None = None
+    witness: str = ""
+    witnessed: float = 0.0
+    inferred: str = ""
+    ruled_out: list[str] = []  # by the user
+    settled: bool = False  # it has ended, and there is no more to learn
+
+
 class SessionRecord(Struct, omit_defaults=True):
     index: int
     name: str
@@ -21,6 +53,14 @@ class SessionRecord(Struct, omit_defaults=True):
     guid: str | None = None
     # Whether the conversation is known to have had a transcript. If not, a missing one is no loss.
     has_transcript: bool = False
+    earlier: list[Earlier] = []
+    doubt: Doubt | None = None
+    # The conversation that it copies, until it has a transcript of its own.
+    fork_of: str | None = None
+    run: Run | None = None
+    # The CLI's config folder, where `env` does not give it: a wrapper may set its own.
+    home: str | None = None
+    inode: int | None = None  # of `cwd`
     archived: bool = False
     # Running, unless the user or the agent itself ended it.
     wanted: bool = False
@@ -29,3 +69,8 @@ class SessionRecord(Struct, omit_defaults=True):
     folder: str | None = None
     position: float = 0.0
     asleep: bool = False
+
+    @property
+    def guids(self) -> list[str]:
+        """Its conversation and the earlier ones, newest first."""
+        return [*filter(None, [self.guid]), *(old.guid for old in reversed(self.earlier))]

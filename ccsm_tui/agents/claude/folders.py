@@ -1,5 +1,6 @@
 """Claude's name for the folder that holds a project's transcripts."""
 
+import functools
 import os
 import re
 import struct
@@ -10,13 +11,18 @@ _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 
 
 def project_folder(home: Path, cwd: str) -> Path:
+    return home / "projects" / folder_name(os.path.realpath(cwd))
+
+
+@functools.lru_cache(maxsize=1024)
+def folder_name(real_path: str) -> str:
     # Claude works on JavaScript strings, so an emoji counts twice.
-    encoded = os.path.realpath(cwd).encode("utf-16-le")
+    encoded = real_path.encode("utf-16-le", "surrogatepass")
     units = struct.unpack(f"<{len(encoded) // 2}H", encoded)
     name = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
     if len(name) > _LONGEST_NAME:
         name = f"{name[:_LONGEST_NAME]}-{_hash(units)}"
-    return home / "projects" / name
+    return name
 
 
 def _hash(units: tuple[int, ...]) -> str:

@@ -14,6 +14,7 @@ class Manifest(msgspec.Struct, rename="camel"):
     session_id: str
     started_at: float = 0
     proc_start: str | int | None = None
+    entrypoint: str = ""
     cwd: str = ""
     status: str = ""
     waiting_for: str | None = None
@@ -22,13 +23,18 @@ class Manifest(msgspec.Struct, rename="camel"):
 def read_manifest(agent: RunningAgent) -> Manifest | None:
     for pid in agent.candidate_pids():
         try:
-            manifest = msgspec.json.decode((agent.home / "sessions" / f"{pid}.json").read_bytes(), type=Manifest)
+            with open(f"{agent.home}/sessions/{pid}.json", "rb", buffering=0) as file:
+                manifest = msgspec.json.decode(file.read(), type=Manifest)
         except OSError:
+            if agent.own_pid == pid != agent.pid and not is_author(pid, math.inf):  # a wrapper may start another
+                agent.own_pid = None
             continue
         except msgspec.DecodeError:  # it is rewritten in place
             return None
         # A killed Claude leaves its manifest for the next process with that pid to find.
-        if manifest.started_at / 1000 >= agent.started - 1:
+        is_fresh = manifest.started_at / 1000 >= agent.started - 1
+        # Below the pane's own process, a one-shot run is something that the agent or a wrapper started.
+        if is_fresh and (pid == agent.pid or not manifest.entrypoint.startswith("sdk")):
             agent.own_pid = pid
             return manifest
     return None

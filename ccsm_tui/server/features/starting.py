@@ -1,5 +1,7 @@
 """Requests that start a child: new, fork and resume."""
 
+import asyncio
+import contextlib
 import os
 
 from ccsm_tui.errors import CcsmError
@@ -8,15 +10,20 @@ from ccsm_tui.protocol.sessions import ForkSession, NewSession, ResumeAll, Resum
 from ccsm_tui.server import environment
 from ccsm_tui.server.connection import Connection
 from ccsm_tui.server.core import Server
+from ccsm_tui.server.session import Session
 from ccsm_tui.store.settings import Cli
 from ccsm_tui.terminal.emulator import MOST_COLUMNS, MOST_LINES, fit
+
+# How many agents a restore has starting up at one time, and how long it waits for a slow one.
+_AT_ONCE, _LONGEST_TURN_SECONDS = 3, 10
 
 
 def install(server: Server) -> None:
     server.handle(NewSession, _new)
     server.handle(ForkSession, _fork)
     server.handle(ResumeSession, _resume)
-    server.handle(ResumeAll, _resume_all)
+    turns = asyncio.Semaphore(_AT_ONCE)
+    server.handle(ResumeAll, lambda connection, request: _resume_all(connection, turns))
 
 
 async def _new(connection: Connection, request: NewSession) -> SessionRow:
@@ -52,6 +59,7 @@ async def _fork(connection: Connection, request: ForkSession) -> SessionRow:
     if parent.kind != "custom" and not parent.has_transcript:
         raise CcsmError(f"{session.label} has no conversation to fork yet")
     inherited = {name: getattr(parent, name) for name in ("cli", "kind", "cwd", "command", "env", "size", "folder")}
+    inherited["home"] = parent.home
     record = server.sessions.draft(request.name, **inherited)
     return (await server.lifecycle.create(record, connection.environment, parent.args, parent.guid or "")).row()
 
@@ -62,12 +70,27 @@ async def _resume(connection: Connection, request: ResumeSession) -> SessionRow:
     return session.row()
 
 
-async def _resume_all(connection: Connection, request: ResumeAll) -> list[SessionRow]:
+async def _resume_all(connection: Connection, turns: asyncio.Semaphore) -> list[SessionRow]:
     server = connection.server
-    sessions = [session for session in server.sessions if session.record.wanted and not session.agent]
-    for session in sessions:
-        try:
-            await server.lifecycle.resume(session, connection.environment)
-        except CcsmError:
-            continue  # the row says why
+
+    async def resume(session: Session) -> None:
+        async with turns:
+            if session.row().interrupted:  # the user may have dealt with it while it waited
+                with contextlib.suppress(CcsmError):  # the row says why
+                    await server.lifecycle.resume(session, connection.environment)
+                    await _until_started(server, session)
+
+    sessions = [session for session in server.sessions if session.row().interrupted]
+    await asyncio.gather(*map(resume, sorted(sessions, key=lambda session: -session.record.last_used)))
     return [session.row() for session in sessions]
+
+
+async def _until_started(server: Server, session: Session) -> None:
+    changed = asyncio.Event()
+    disconnect = server.sessions.changed.connect(lambda _: changed.set())
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(_LONGEST_TURN_SECONDS):
+            while session.status == "starting":
+                changed.clear()
+                await changed.wait()
+    disconnect()

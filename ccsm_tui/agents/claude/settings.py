@@ -1,0 +1,75 @@
+"""The one `--settings` that a launch gets. Claude obeys only the last, so the user's are merged into ours."""
+
+import contextlib
+import json
+import os
+import re
+import shlex
+from pathlib import Path
+from typing import Any
+
+from ccsm_tui.errors import CcsmError
+
+PERIOD, FOREVER = "cleanupPeriodDays", 100_000
+NOTE = "session-start-"
+# In a file's permission rules, one leading slash means that file's own folder.
+_RULE_BESIDE_FILE = re.compile(r"^((?:Read|Edit|Write|NotebookEdit|Glob|Grep)\()/(?!/)")
+
+Json = dict[str, Any]
+
+
+def parse(text: str | bytes, source: object) -> Json:
+    try:
+        settings = json.loads(text) if text.strip() else {}
+    except (ValueError, RecursionError) as error:
+        raise CcsmError(f"{source} is not valid JSON: {error}") from error
+    if not isinstance(settings, dict):
+        raise CcsmError(f"{source} does not hold a JSON object")
+    return settings
+
+
+def period_in(file: Path) -> object:
+    with contextlib.suppress(OSError, CcsmError):
+        return parse(file.read_bytes(), file).get(PERIOD)
+    return None
+
+
+def for_launch(given: list[str], home: Path, cwd: str, notes: Path) -> str:
+    """`given` holds the values of the user's own `--settings`, each JSON or a path."""
+    # The note lets ccsm learn of a switch of conversation that was the last thing before a crash.
+    command = f'{{ cat > {shlex.quote(str(notes / NOTE))}"${{CLAUDE_PID:-$PPID}}"; }} 2>/dev/null || true'
+    settings: Json = {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": command}]}]}}
+    files = (home / "settings.json", Path(cwd, ".claude/settings.json"), Path(cwd, ".claude/settings.local.json"))
+    if all(period_in(file) is None for file in files):
+        settings[PERIOD] = FOREVER
+    for value in given:
+        settings = _merged(settings, parse(value, "--settings") if _is_json(value) else _read(Path(cwd, value)))
+    if all(map(_is_json, given)):
+        return json.dumps(settings)
+    # Anyone on the machine can read a process's arguments, and a file may hold a key.
+    (notes / "settings.json").write_text(json.dumps(settings))
+    return str(notes / "settings.json")
+
+
+def _is_json(value: str) -> bool:
+    return value.lstrip().startswith("{")
+
+
+def _read(file: Path) -> Json:
+    try:
+        settings = parse(file.read_bytes(), file)
+    except OSError as error:
+        raise CcsmError(f"cannot read the --settings file {file}: {error.strerror}") from error
+    folder, permissions = os.path.dirname(os.path.abspath(file)), settings.get("permissions")
+    for name in ("allow", "ask", "deny"):
+        if isinstance(permissions, dict) and isinstance(rules := permissions.get(name), list):
+            permissions[name] = [_RULE_BESIDE_FILE.sub(lambda rule: f"{rule[1]}/{folder}/", str(r)) for r in rules]
+    return settings
+
+
+def _merged(first: Any, second: Any) -> Any:
+    if isinstance(first, dict) and isinstance(second, dict):
+        return first | {key: _merged(first.get(key), value) for key, value in second.items()}
+    if isinstance(first, list) and isinstance(second, list):
+        return [*first, *(item for item in second if item not in first)]
+    return second

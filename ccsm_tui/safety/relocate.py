@@ -1,0 +1,45 @@
+"""Following a project to another folder."""
+
+import contextlib
+import os
+import time
+from collections import deque
+from collections.abc import Collection
+from pathlib import Path
+
+from ccsm_tui.agents.identities import IDENTITIES
+from ccsm_tui.agents.storages import STORAGES
+from ccsm_tui.safety.vault import Vault
+
+_SEARCH_SECONDS, _SEARCH_DEPTH = 0.5, 4
+
+
+def likely_place(old: str, inode: int | None) -> str | None:
+    """A nearby folder that is the same one renamed, or failing that has the same name."""
+    deadline, namesake = time.monotonic() + _SEARCH_SECONDS, None
+    above = [str(folder) for folder in Path(old).parents if folder.is_dir()][:2]
+    queue, seen = deque((folder, 1) for folder in dict.fromkeys([*above, str(Path.home())])), set()
+    while queue and time.monotonic() < deadline:
+        folder, depth = queue.popleft()
+        with contextlib.suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.path in seen or entry.name[0] == "." or not entry.is_dir(follow_symlinks=False):
+                    continue
+                seen.add(entry.path)
+                if entry.inode() == inode:
+                    return entry.path
+                namesake = namesake or (entry.path if entry.name == os.path.basename(old) else None)
+                if depth < _SEARCH_DEPTH and entry.name != "node_modules":
+                    queue.append((entry.path, depth + 1))
+    return namesake
+
+
+def move_conversations(vault: Vault, kind: str, home: Path, old: str, new: str, guids: Collection[str]) -> list[Path]:
+    """These, and if the old folder has gone all its others too. Returns the transcripts that moved."""
+    storage, is_gone = STORAGES[kind], not os.path.isdir(old) or os.path.realpath(old) != old
+    moving = set(guids) | {guid for guid, _ in (storage.transcripts(home, old) if is_gone else ())}
+    moving -= IDENTITIES[kind].open_conversations(home).keys()
+    with vault.lock:
+        # The copies go too, or a resume would put a transcript back in the old place.
+        storage.relocate(vault.shelf(kind, home), old, new, moving, False)
+        return storage.relocate(home, old, new, moving, is_gone)

@@ -1,0 +1,83 @@
+"""Noticing that a session's folder has gone, and following it to where it is now."""
+
+import asyncio
+import contextlib
+import os
+from pathlib import Path
+
+from msgspec import structs
+
+from ccsm_tui.agents.storages import STORAGES
+from ccsm_tui.errors import CcsmError
+from ccsm_tui.protocol.rows import SessionRow
+from ccsm_tui.protocol.safety import Relocate, SuggestFolder
+from ccsm_tui.safety import relocate
+from ccsm_tui.safety.errors import explained
+from ccsm_tui.server import folders, openings
+from ccsm_tui.server.connection import Connection
+from ccsm_tui.server.core import Server
+from ccsm_tui.server.features.strays import accept
+from ccsm_tui.server.session import Session
+
+
+def install(server: Server) -> None:
+    def check(session: Session, *_: object) -> None:
+        missing = folders.problem(session)
+        if session.remedy == folders.REMEDY or (missing and not session.remedy):
+            server.sessions.set_problem(session, missing, missing and folders.REMEDY)
+
+    def check_all(connection: Connection) -> None:
+        for session in server.sessions:
+            check(session)
+
+    server.greeted.connect(check_all)
+    server.sessions.looked_at.connect(check)
+    server.sessions.ended.connect(check)
+    server.handle(SuggestFolder, _suggest)
+    server.handle(Relocate, _relocate)
+
+
+async def _suggest(connection: Connection, request: SuggestFolder) -> str | None:
+    record = connection.server.sessions.find(request.session).record
+    if os.path.isdir(record.cwd):
+        return None
+    return await asyncio.to_thread(relocate.likely_place, record.cwd, record.inode)
+
+
+async def _relocate(connection: Connection, request: Relocate) -> list[SessionRow]:
+    server = connection.server
+    session = server.sessions.find(request.session)
+    if "\0" in request.folder or not os.path.isdir(request.folder):
+        raise CcsmError(f"the folder {request.folder} does not exist")
+    old, new = session.record.cwd, os.path.realpath(request.folder)
+    if old == new:
+        raise CcsmError(f"{session.label} is already in {new}")
+    await _move(server, session, new)
+    moved = [session]
+    # The project's other sessions come too, unless the old folder is still there for them.
+    for other in server.sessions if not os.path.isdir(old) else ():
+        if Path(other.record.cwd).is_relative_to(old):
+            with contextlib.suppress(CcsmError):  # its row goes on saying that the folder is missing
+                await _move(server, other, str(new / Path(other.record.cwd).relative_to(old)))
+                moved.append(other)
+    return [session.row() for session in moved]
+
+
+async def _move(server: Server, session: Session, new: str) -> None:
+    async with session.transition:
+        record, home = session.record, server.lifecycle.home_of(session)
+        if session.agent:
+            raise CcsmError(f"{session.label} is running; stop it first")
+        if not os.path.isdir(new):
+            raise CcsmError(f"the folder {new} does not exist")
+        if record.kind in STORAGES:
+            if record.guid:
+                await openings.require_closed(server.sessions, session, home, record.guid)
+            with explained("move the transcripts"):
+                work = (server.lifecycle.vault, record.kind, home, record.cwd, new, record.guids)
+                # They still name the old folder inside, and would otherwise be taken for strays.
+                accept(server, map(str, await asyncio.to_thread(relocate.move_conversations, *work)))
+        earlier = [structs.replace(old, cwd=new) if old.cwd == record.cwd else old for old in record.earlier]
+        server.sessions.update(session, cwd=new, inode=folders.inode(new), earlier=earlier)
+        if session.remedy == folders.REMEDY:
+            server.sessions.set_problem(session, None)

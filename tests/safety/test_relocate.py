@@ -1,0 +1,63 @@
+import json
+import shutil
+
+from tests.support.agents import transcripts_holding
+
+
+def test_a_moved_project_is_noticed_and_followed(machine, agents, kind):
+    (old := machine.project / "my.site v2").mkdir()
+    (old / "sub").mkdir()
+    index, guid, _ = agents.stopped(kind, "before the move", cwd=old)
+    agents.stopped(kind, "in a subfolder", cwd=old / "sub")
+    new = old.rename(machine.project / "café 日本.d")
+    assert "ccsm relocate 1 DIR" in machine.ok("list")
+    assert "does not exist" in machine.fails("resume", index, "--detach")
+    assert new.name in machine.fails("relocate", index)
+    assert "does not exist" in machine.fails("relocate", index, "nowhere")
+
+    machine.ok("relocate", index, new)
+    assert [(row["cwd"], row["problem"]) for row in machine.rows()] == [(str(new), None), (str(new / "sub"), None)]
+    assert agents.resume(index) == guid
+    assert [agents.say(index, "after the move")] == transcripts_holding(machine, "before the move")
+    assert "stop it first" in machine.fails("relocate", index, machine.home)
+    machine.ok("stop", index)
+    assert machine.row(index)["cwd"] == str(new)
+    assert json.loads(machine.ok("quarantine", "list", "--json")) == []
+
+
+def test_claudes_memory_and_other_conversations_move_with_the_project(machine, agents):
+    (old := machine.project / "old").mkdir()
+    other = agents.written_outside("claude", "unmanaged", cwd=old)
+    index, guid, transcript = agents.stopped("claude", "hello", cwd=old)
+    result = transcript.with_suffix("") / "tool-results" / "big.txt"
+    for file in (result, transcript.with_name("memory") / "MEMORY.md"):
+        file.parent.mkdir(parents=True)
+        file.write_text("kept")
+    machine.ok("relocate", index, old.rename(machine.project / "new"))
+    (moved,) = transcripts_holding(machine, "hello")
+    assert moved.parent.name.endswith("-demo-new")
+    assert {path.name for path in moved.parent.iterdir()} == {f"{guid}.jsonl", guid, f"{other}.jsonl", "memory"}
+    assert result.read_text() == "kept"
+    assert json.loads(machine.ok("quarantine", "list", "--json")) == []
+    moved.unlink()
+    agents.resume(index)
+    assert transcripts_holding(machine, "hello") == [moved]
+
+
+def test_when_the_old_folder_remains_only_that_session_goes(machine, agents):
+    index, _, _ = agents.stopped("claude", "goes")
+    _, _, staying = agents.stopped("claude", "stays")
+    machine.ok("relocate", index, copy := shutil.copytree(machine.project, machine.home / "copy"))
+    assert [row["cwd"] for row in machine.rows()] == [str(copy), str(machine.project)]
+    assert list(staying.parent.iterdir()) == [staying]
+
+
+def test_the_app_suggests_where_the_project_went(machine, agents):
+    (old := machine.project / "old").mkdir()
+    index, guid, _ = agents.stopped("claude", "hello", cwd=old)
+    new = old.rename(machine.project.with_name("renamed"))
+    window = machine.open(index)
+    window.wait_for("~/projects/renamed")
+    window.type("\r")
+    machine.wait_for_row(index, cwd=str(new), status="idle")
+    assert agents.showing(index) == guid
