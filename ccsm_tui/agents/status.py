@@ -22,7 +22,7 @@ class Claim:
 class Ledger:
     """What a transcript says so far."""
 
-    # Turns recorded before this ISO 8601 time belong to an earlier run.
+    # Turns and prompts recorded before this ISO 8601 time belong to an earlier run.
     since: str = ""
     turn: Claim | None = None
     model: str | None = None
@@ -32,6 +32,9 @@ class Ledger:
     # Dialogs that are open, by the CLI's id for each.
     questions: dict[str, str] = field(default_factory=dict)
     before_questions: Claim | None = None
+
+    def prompt(self, timestamp: str, text: str | None) -> str | None:
+        return text if timestamp >= self.since else None
 
     def note(self, timestamp: str, state: State, detail: str | None = None) -> None:
         if timestamp >= self.since and not (self.turn and (self.turn.state, self.turn.detail) == (state, detail)):

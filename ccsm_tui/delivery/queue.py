@@ -13,7 +13,7 @@ MOST_QUEUED = 200
 class Attempt(msgspec.Struct):
     """Where the transcript ended just before the paste. Whatever happens next, what follows there tells the truth."""
 
-    guid: str | None
+    time: float
     path: str | None
     offset: int
 

@@ -20,7 +20,7 @@ from ccsm_tui.server.until import until
 from ccsm_tui.server.watch import Watch
 from ccsm_tui.status.agent_tracker import AgentTracker
 from ccsm_tui.status.program_tracker import ProgramTracker
-from ccsm_tui.status.transcript import Transcript, size_of
+from ccsm_tui.status.transcript import TAIL, Transcript, size_of
 from ccsm_tui.terminal.input_encoder import encode_paste
 
 _ECHO_SECONDS, _ENTER_SECONDS, _RECORD_SECONDS = 10.0, 3.0, 10.0
@@ -34,7 +34,7 @@ class Courier:
         assert session.pane and session.tracker
         self._session, self._message, self._queue, self._watch = session, message, queue, watch
         self._pane, self._tracker = session.pane, session.tracker
-        self._transcript: Transcript | None = None
+        self._transcripts: dict[Path, Transcript] = {}
         self._is_recorded = False
         self._pasted_at = 0.0
         self.has_pasted = False
@@ -77,7 +77,7 @@ class Courier:
         self._submit(self._paste(text))
 
     def _note_attempt(self, path: Path | None) -> None:
-        self._message.attempt = Attempt(self._session.record.guid, *((str(path), size_of(path)) if path else (None, 0)))
+        self._message.attempt = Attempt(time.time(), *((str(path), size_of(path)) if path else (None, 0)))
         self._queue.save(self._message)
 
     def _submit(self, text: str = "") -> None:
@@ -93,8 +93,8 @@ class Courier:
             await self._wait_until_free()
             if self._recorded(tracker):  # by an attempt that a crash or a stop cut short
                 return
-            self._note_attempt(self._path_of(tracker, self._session.record.guid))
-            self._transcript = None
+            self._note_attempt(tracker.transcript.path if tracker.transcript else None)
+            self._transcripts.clear()
             self.has_pasted, self._pasted_at = True, time.monotonic()
             self._pane.write(self._paste(text).encode())
             if await until(tracker.has_draft, [self._pane.changed], _ECHO_SECONDS):
@@ -136,17 +136,17 @@ class Courier:
         if not self._message.as_command and not await self._until(lambda: self._recorded(tracker), _RECORD_SECONDS):
             raise CcsmError("it was pasted, but the transcript does not hold it")
 
-    def _path_of(self, tracker: AgentTracker, guid: str | None) -> Path | None:
-        return tracker.identity.find_transcript(tracker.agent.home, guid, self._session.record.cwd) if guid else None
-
     def _recorded(self, tracker: AgentTracker) -> bool:
         attempt = self._message.attempt
         if attempt is None or self._is_recorded:
             return self._is_recorded
-        if self._transcript is None:
-            guid = attempt.guid or self._session.record.guid
-            path = Path(attempt.path) if attempt.path else self._path_of(tracker, guid)
-            self._transcript = Transcript(path, tracker.reader, offset=attempt.offset) if path else None
-        prompts = self._transcript.new_prompts() if self._transcript else ()
-        self._is_recorded = any(wording.holds(prompt, self._message.text) for prompt in prompts)
+        # The two differ after a first prompt, and just after a /clear.
+        noted, current = attempt.path and Path(attempt.path), tracker.transcript and tracker.transcript.path
+        for path in {noted, current}:
+            if isinstance(path, Path):
+                if path not in self._transcripts:
+                    offset = attempt.offset if path == noted else max(0, size_of(path) - TAIL)
+                    self._transcripts[path] = Transcript(path, tracker.reader, attempt.time, offset)
+                prompts = self._transcripts[path].new_prompts()
+                self._is_recorded |= any(wording.holds(prompt, self._message.text) for prompt in prompts)
         return self._is_recorded

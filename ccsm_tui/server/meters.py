@@ -29,7 +29,7 @@ class MeterKeeper:
 
     def read(self, session: Session) -> None:
         record = session.record
-        if session.tracker and (meters := session.tracker.follow(record.guid, record.cwd)):
+        if session.tracker and (meters := session.tracker.follow(record)):
             self._set(session, structs.replace(meters, branch=session.meters.branch))
         if time.monotonic() - self._branch_read.get(record.cwd, 0) > _BRANCH_SECONDS:
             self.read_branch(session)

@@ -4,20 +4,20 @@ Its own report counts first, then its manifest, then its transcript. The screen 
 leave out: a dialog that they do not mention, and versions that have none of them.
 """
 
-import contextlib
 import time
 from dataclasses import replace
-
-import psutil
+from typing import NamedTuple
 
 from ccsm_tui.agents.identities import IDENTITIES
 from ccsm_tui.agents.identity import RunningAgent
 from ccsm_tui.agents.status import Claim
 from ccsm_tui.agents.status_readers import STATUS_READERS
 from ccsm_tui.protocol.rows import Meters
+from ccsm_tui.status.background import command_started_after
 from ccsm_tui.status.screen import Box, Looks, find_box, match_rules
 from ccsm_tui.status.tracker import Tracker, described
 from ccsm_tui.status.transcript import Transcript
+from ccsm_tui.store.records import SessionRecord
 from ccsm_tui.terminal.emulator import Emulator
 from ccsm_tui.terminal.screen import BRACKETED_PASTE
 from ccsm_tui.text import one_line
@@ -27,7 +27,15 @@ _REPAINT_SECONDS = 0.3
 _LONGEST_START_SECONDS = 15.0
 # How long a prompt of ours counts as work before the CLI has said so.
 _REACTION_SECONDS = 2.0
-_SHELLS = frozenset(("sh", "bash", "zsh", "dash", "fish"))
+_NEVER = float("-inf")
+
+
+class _Prompted(NamedTuple):
+    """When a prompt of ours went in, and what the CLI had said last."""
+
+    at: float
+    report: Claim | None
+    turn: Claim | None
 
 
 class AgentTracker(Tracker):
@@ -37,40 +45,39 @@ class AgentTracker(Tracker):
         self.transcript: Transcript | None = None
         self._guid: str | None = None
         self._since = agent.started
-        self._must_find = True
+        self._searched_at = self._grew_at = _NEVER
         self._has_manifest = False
-        self._first_used: float | None = None
-        # When a prompt of ours went in, with what the CLI had said last.
-        self._prompted: tuple[float, Claim | None] | None = None
+        self._prompted: _Prompted | None = None
 
-    def follow(self, guid: str | None, cwd: str) -> Meters | None:
-        switched = guid != self._guid and self._guid is not None
+    def follow(self, record: SessionRecord) -> Meters | None:
+        switched = record.guid != self._guid and self._guid is not None
         if switched:
-            self.transcript, self._since = None, time.time() - _REACTION_SECONDS
-        self._guid = guid
-        # Codex moves to a new file when an earlier message is edited, so each turn looks again.
-        if guid and (self._must_find or not self.transcript):
-            self._must_find, path = False, self.identity.find_transcript(self.agent.home, guid, cwd)
+            self.transcript, self._since, self._searched_at = None, time.time() - _REACTION_SECONDS, _NEVER
+        self._guid = record.guid
+        if record.guid and self._should_search(record.has_transcript):
+            self._searched_at = time.monotonic()
+            path = self.identity.find_transcript(self.agent.home, record.guid, record.cwd)
             if path and not (self.transcript and self.transcript.path == path):
                 self.transcript = Transcript(path, self.reader, self._since)
         if self.transcript and self.transcript.catch_up():
-            ledger = self.transcript.ledger
+            self._grew_at, ledger = time.monotonic(), self.transcript.ledger
             model = ledger.model and one_line(ledger.model[:80])
             return Meters(None, model, ledger.context_tokens, ledger.context_window, ledger.cost_usd)
         return Meters() if switched else None
 
-    def take_report(self, payload: str) -> None:
-        before = self.reports.claim
-        super().take_report(payload)
-        self._must_find |= self.reports.claim is not before
-
-    def note_typing(self, keys: bytes) -> None:
-        super().note_typing(keys)
-        self._first_used = self._first_used or time.time()
+    def _should_search(self, has_transcript: bool) -> bool:
+        """A search can mean listing many folders, so it needs a reason."""
+        now, report = time.monotonic(), self.reports.claim
+        if self.transcript is None:
+            is_expected = has_transcript or (self.claim and self.claim.state != "idle" and self.is_still)
+            return self._searched_at == _NEVER or bool(is_expected and now - self._searched_at > 0.4)
+        # A turn that leaves no trace is in another file: Codex starts one when an earlier message is edited.
+        is_untraced = max(self._grew_at + 1, self._searched_at) < self.reported_at < now - 1
+        return bool(report and report.state != "idle" and is_untraced)
 
     def note_prompt(self) -> None:
         super().note_prompt()
-        self._prompted = (time.monotonic(), self.reports.claim or self._turn)
+        self._prompted = _Prompted(time.monotonic(), self.reports.claim, self._turn)
 
     @property
     def _turn(self) -> Claim | None:
@@ -81,16 +88,9 @@ class AgentTracker(Tracker):
 
     def _weigh(self) -> Claim | None:
         said = self._own_word()
-        if said and said.state == "working":
-            self._first_used = self._first_used or time.time()
-        if self._prompted:
-            when, before = self._prompted
-            # Codex answers any input with `idle`, a moment before `working`.
-            latest = self.reports.claim or self._turn
-            is_unanswered = latest is before or (latest and latest.state == "idle" and self.typed_at < when)
-            if is_unanswered and time.monotonic() - when < _REACTION_SECONDS:
-                return Claim("working", "a prompt was just sent")
-            self._prompted = None
+        if self._prompted and self._is_unanswered(self._prompted):
+            return Claim("working", "a prompt was just sent")
+        self._prompted = None
         if said and self.reports.claim:
             is_complete = said.state == "working" or (said.state == "waiting" and said.detail)
             if is_complete or time.monotonic() - self.reported_at < _REPAINT_SECONDS:
@@ -98,6 +98,17 @@ class AgentTracker(Tracker):
         if self.emulator.is_mid_frame:
             return said if self.reports.claim and said and said.state != "waiting" else None
         return self._with_screen(said)
+
+    def _is_unanswered(self, prompted: _Prompted) -> bool:
+        report, turn = self.reports.claim, self._turn
+        if report is prompted.report and turn and turn is not prompted.turn:
+            # Claude reports nothing for a turn that is over before its next frame.
+            self.unseen = turn if turn.state in ("done", "error") else None
+            if self.unseen or report is None:
+                return False
+        # Codex answers any input with `idle`, a moment before `working`.
+        is_old = report is prompted.report or (report and report.state == "idle" and self.typed_at < prompted.at)
+        return bool(is_old) and time.monotonic() - prompted.at < _REACTION_SECONDS
 
     def _own_word(self) -> Claim | None:
         report, turn = self.reports.claim, self._turn
@@ -157,22 +168,7 @@ class AgentTracker(Tracker):
         live = self.reader.live_claim(self.agent)
         if self.reports.has_background or (live and live.background):
             return "a background task"
-        # The CLI's own helpers, such as MCP servers, were there before it was first used.
-        with contextlib.suppress(psutil.Error):
-            for child in psutil.Process(self.agent.pid).children(recursive=True) if self._first_used else ():
-                with contextlib.suppress(psutil.Error):
-                    if self._is_command(child):
-                        return one_line(child.name())
-        return None
-
-    def _is_command(self, process: psutil.Process) -> bool:
-        # Ages are compared, since the clock of a process's start is good only to a second.
-        root = psutil.Process(self.agent.pid)
-        started = self.agent.started + process.create_time() - root.create_time()
-        if started < (self._first_used or 0) - 0.05 or process.pid == self.agent.own_pid:
-            return False
-        is_idle_shell = process.name() in _SHELLS and all(word[:1] == "-" for word in process.cmdline()[1:])
-        return process.status() != psutil.STATUS_ZOMBIE and not is_idle_shell
+        return command_started_after(self.agent, self.first_used)
 
     def evidence(self) -> dict[str, str]:
         box = self.box()

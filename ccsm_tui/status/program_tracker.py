@@ -1,18 +1,15 @@
 """Judging any other program: by OSC 7501 if it sends that, else by screen rules, its terminal and its output."""
 
-import contextlib
 import re
 import time
 
-import psutil
-
 from ccsm_tui.agents.identity import RunningAgent
 from ccsm_tui.agents.status import Claim
+from ccsm_tui.status.background import command_started_after
 from ccsm_tui.status.screen import Looks, cursor_line, match_rules
 from ccsm_tui.status.tracker import Tracker, described
 from ccsm_tui.terminal.emulator import Emulator
 from ccsm_tui.terminal.pty import Line, Pty
-from ccsm_tui.text import one_line
 
 # Enter and Ctrl+C, in each keyboard encoding; Ctrl+D and Ctrl+U; a line feed.
 _ENDS_LINE = re.compile(rb"(?:(?<!\x1b)[\r\n\x03\x04\x15]|\x1b\[(?:13|99;5)u)\Z")
@@ -106,10 +103,9 @@ class ProgramTracker(Tracker):
         return None if self.is_still or self.reports.claim else "it has only just printed"
 
     def background_work(self) -> str | None:
-        with contextlib.suppress(psutil.Error):
-            for child in psutil.Process(self.agent.pid).children():
-                return one_line(child.name())
-        return "a background task" if self.reports.has_background else None
+        if self.reports.has_background:
+            return "a background task"
+        return command_started_after(self.agent, self.first_used)
 
     def evidence(self) -> dict[str, str]:
         shown = match_rules(self.emulator.screen, self.looks.rule, ["waiting", "working", "error", "idle"])

@@ -13,7 +13,7 @@ from ccsm_tui import agents
 from ccsm_tui.agents.status import Claim, State
 from ccsm_tui.terminal.row import Row
 from ccsm_tui.terminal.screen import CURSOR_VISIBLE, Screen
-from ccsm_tui.terminal.style import attributes
+from ccsm_tui.terminal.style import attributes, erased
 
 _DIM, _REVERSE = 2, 7
 _OWN_RULE_LINES = 5
@@ -109,7 +109,10 @@ def _around_cursor(screen: Screen, texts: list[str]) -> range | None:
     if not screen.has(CURSOR_VISIBLE):
         return None
     top = next((y for y in range(screen.cursor.y, -1, -1) if texts[y][:1].strip()), 0)
-    return range(top, next((y for y in range(screen.cursor.y + 1, len(texts)) if not texts[y]), len(texts)))
+    # A shaded box goes on past a blank line.
+    shade, below = erased(screen.rows[top].styles[-1]), range(screen.cursor.y + 1, len(texts))
+    ends = (y for y in below if (erased(screen.rows[y].styles[-1]) != shade if shade else not texts[y]))
+    return range(top, next(ends, len(texts)))
 
 
 def _has_draft(screen: Screen, rows: range, start: int) -> bool:

@@ -12,6 +12,7 @@ from ccsm_tui.agents.status import Claim
 from ccsm_tui.protocol.rows import Meters, Status
 from ccsm_tui.status.reports import Reports
 from ccsm_tui.status.screen import Looks
+from ccsm_tui.store.records import SessionRecord
 from ccsm_tui.terminal.emulator import Emulator
 from ccsm_tui.text import one_line
 
@@ -30,6 +31,7 @@ class Tracker(ABC):
         self.unseen: Claim | None = None
         self.printed_at = self.began_at = time.monotonic()
         self.typed_at = self.reported_at = float("-inf")
+        self.first_used: float | None = None
         self._last_end: Claim | None = None
 
     @abstractmethod
@@ -49,7 +51,7 @@ class Tracker(ABC):
     def evidence(self) -> dict[str, str]:
         """What each source says now, for `ccsm doctor`."""
 
-    def follow(self, guid: str | None, cwd: str) -> Meters | None:
+    def follow(self, record: SessionRecord) -> Meters | None:
         """Read what the conversation's transcript has gained. Returns the meters if they may have changed."""
         return None
 
@@ -62,10 +64,15 @@ class Tracker(ABC):
 
     def note_typing(self, keys: bytes) -> None:
         self.typed_at, self.unseen = time.monotonic(), None
+        self._note_use()
+
+    def _note_use(self) -> None:
+        self.first_used = self.first_used or time.time()
 
     def note_prompt(self) -> None:
         """ccsm has just submitted one."""
         self.unseen = None
+        self._note_use()
 
     @property
     def is_still(self) -> bool:
@@ -78,6 +85,8 @@ class Tracker(ABC):
             return "starting", None
         if claim.state in ("working", "waiting"):
             self.unseen = None
+            if claim.state == "working":
+                self._note_use()
             return claim.state, _shortened(claim.detail or "a dialog is open") if claim.state == "waiting" else None
         if claim.state != "idle" and claim is not self._last_end:
             self.unseen = self._last_end = claim

@@ -11,7 +11,7 @@ import msgspec
 from ccsm_tui.agents.status import Ledger, StatusReader
 
 # The state of a turn and the meters are in the last few records, however long the file is.
-_TAIL = 2 << 20
+TAIL = 2 << 20
 
 
 class Transcript:
@@ -25,7 +25,7 @@ class Transcript:
         size = size_of(self.path)
         if size == self._size:
             return False
-        self._offset = max(self._offset if size > self._size else 0, size - _TAIL)
+        self._offset = max(self._offset if size > self._size else 0, size - TAIL)
         self._size = size
         for _ in self.new_prompts():
             pass

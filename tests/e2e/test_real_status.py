@@ -149,6 +149,15 @@ def test_any_text_arrives_as_a_prompt_and_nothing_else(machine, cli):
     assert seen[6:10] == texts[6:10]
 
 
+def test_a_prompt_right_after_clear_is_found_in_the_new_conversation(machine, cli):
+    start(machine, cli)
+    send(machine, "the same words")
+    machine.ok("send", "--command", 1, "/clear")
+    send(machine, "the same words")
+    assert machine.ok("wait", 1) == "done\n"
+    assert len(transcripts_holding(machine, "the same words")) == 2
+
+
 def test_a_prompt_never_answers_the_trust_dialog(machine, cli, tmp_path):
     (untrusted := tmp_path / "elsewhere").mkdir()
     subprocess.run(["git", "init", "-q"], cwd=untrusted, check=True)
@@ -200,7 +209,7 @@ def test_sleep_frees_the_process_and_a_prompt_wakes_the_same_conversation(machin
     assert prompts_seen(machine, cli) == ["before the nap", "after the nap"]
 
 
-def test_a_background_command_ends_the_turn_but_prevents_sleep(machine, model, cli):
+def test_a_background_command_prevents_sleep(machine, model, cli):
     command = {"command": "sleep 600", "description": "Wait"}
     escalated = {"sandbox_permissions": "require_escalated", "justification": "Wait?"}
     model.scenes["SERVE"] = Reply(
@@ -217,9 +226,12 @@ def test_a_background_command_ends_the_turn_but_prevents_sleep(machine, model, c
         machine.wait_for_text(1, "1. Yes")
         answer(machine, "\r")
     machine.wait_for_text(1, TOOL_FINISHED)
-    expect(machine, "done")
-    assert "is running" in machine.fails("sleep", 1)
-    send(machine, "and a prompt still gets in")
+    if cli == "copilot":  # it keeps the turn open until its commands end
+        assert "is working" in machine.fails("sleep", 1)
+    else:
+        expect(machine, "done")
+        assert "is running" in machine.fails("sleep", 1)
+        send(machine, "and a prompt still gets in")
     machine.ok("sleep", 1, "--force")
     assert json.loads(machine.ok("list", "--json"))[0]["status"] == "asleep"
 

@@ -46,6 +46,13 @@ def test_a_question_in_the_conversation_is_not_a_dialog(machine):
     stays(machine, "done", 1.5)
 
 
+def test_a_turn_too_quick_to_be_reported_is_still_done(machine):
+    stand_in.start(machine)
+    for text in ("hello", "BLINK"):
+        machine.ok("send", 1, text)
+        assert machine.ok("wait", 1) == "done\n"
+
+
 def test_done_stays_until_it_is_seen(machine):
     stand_in.start(machine)
     stand_in.start(machine)

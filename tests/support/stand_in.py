@@ -1,7 +1,8 @@
 """A made-up agent that draws an input box, reports its state and keeps a transcript in Claude's layout.
 
 A word in the prompt picks what it does: HOLD works until Esc or a file called `release`, RUN asks for approval,
-BREAK fails, SERVE leaves a command running, and FORGET records nothing. Flags take away its signals:
+BREAK fails, SERVE leaves a command running, FORGET records nothing, and BLINK never reports that it works.
+Flags take away its signals:
 --no-reports, --no-transcript. With --suggest it shows a dim suggestion; with --slow-record it sits on a prompt until
 there is a file called `record`; and with --ambush a dialog opens just as a paste arrives.
 """
@@ -61,7 +62,8 @@ class Agent:
 
     def take(self, prompt):
         self.frame = 0
-        self.become("working")
+        if "BLINK" not in prompt:
+            self.become("working")
         if "FORGET" not in prompt:
             self.record("user", message={"content": prompt})
         if "SERVE" in prompt:

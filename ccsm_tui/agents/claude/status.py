@@ -62,7 +62,7 @@ def read_record(line: bytes, ledger: Ledger) -> str | None:
             ledger.note(record.timestamp, "idle")
         elif not text.startswith(_STARTS_NO_TURN):
             ledger.note(record.timestamp, "working")
-            return text or None
+            return ledger.prompt(record.timestamp, text)
     elif record.type == "assistant":
         _read_answer(record, ledger)
     elif record.type == "cost-state":
@@ -72,7 +72,7 @@ def read_record(line: bytes, ledger: Ledger) -> str | None:
     elif record.subtype == "turn_duration" and ledger.turn and ledger.turn.state == "working":
         ledger.note(record.timestamp, "done")
     elif record.attachment:
-        return _text(record.attachment.prompt) or None
+        return ledger.prompt(record.timestamp, _text(record.attachment.prompt))
     return None
 
 

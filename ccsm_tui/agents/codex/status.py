@@ -63,9 +63,10 @@ def read_record(line: bytes, ledger: Ledger) -> str | None:
     elif kind in ("task_complete", "turn_aborted"):
         ledger.note(record.timestamp, "done" if kind == "task_complete" else "idle")
     elif kind == "user_message":
-        return payload.message
+        return ledger.prompt(record.timestamp, payload.message)
     elif kind == "item_completed" and payload.item and payload.item.type == "UserMessage":
-        return "".join(part.text for part in json.decode(payload.item.content, type=list[_Part]))
+        parts = json.decode(payload.item.content, type=list[_Part])
+        return ledger.prompt(record.timestamp, "".join(part.text for part in parts))
     return None
 
 

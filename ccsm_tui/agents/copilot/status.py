@@ -65,7 +65,7 @@ def read_record(line: bytes, ledger: Ledger) -> str | None:
     elif kind in ("user.message", "assistant.turn_start"):
         ledger.questions.clear()
         ledger.note(event.timestamp, "working")
-        return data.content
+        return ledger.prompt(event.timestamp, data.content)
     elif kind == "assistant.message" and not data.tool_requests:
         # Not `assistant.turn_end`, which follows every call of the model.
         ledger.note(event.timestamp, "done")
