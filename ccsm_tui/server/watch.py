@@ -99,7 +99,7 @@ class Watch:
                 del self._stirred[session]
                 self.meters.read_branch(session)
                 self.meters.save(session)
-            if now - when >= _TICK_SECONDS:
+            if now - when > 1.1 * _TICK_SECONDS:  # one that is still printing has just been judged
                 self.judge(session)
 
     def judge(self, session: Session) -> None:

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +27,7 @@ class Rule(msgspec.Struct):
     lines: int
     pattern: str
     wording: str = "{}"
+    needs: str = ""
 
 
 class BoxShape(msgspec.Struct):
@@ -72,63 +73,85 @@ def cursor_line(screen: Screen) -> str:
     return screen.rows[screen.cursor.y].text()
 
 
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE | re.MULTILINE)
+
+
 def match_rules(screen: Screen, rules: Iterable[Rule], states: Sequence[State]) -> Claim | None:
     rules = [rule for rule in rules if rule.state in states]
     lines = _last_lines(screen.rows, max((rule.lines for rule in rules), default=0))
     for rule in rules:
         text = "\n".join(lines[-rule.lines :]) if rule.lines else cursor_line(screen)[:_WIDEST]
-        if found := re.search(rule.pattern, text, re.IGNORECASE | re.MULTILINE):
+        if rule.needs in text and (found := _compiled(rule.pattern).search(text)):
             detail = found.groupdict().get("detail")
             return Claim(rule.state, f"screen rule /{rule.pattern}/", detail and rule.wording.format(detail.strip()))
     return None
 
 
+class _Texts(dict[int, str]):
+    """The text of each row, made only when it is asked for: an input box is near the bottom."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.rows = rows
+
+    def __missing__(self, y: int) -> str:
+        text = self[y] = self.rows[y].text()
+        return text
+
+
 def find_box(screen: Screen, shapes: Sequence[BoxShape]) -> Box | None:
     """None if no input box shows, as when a dialog has taken its place."""
-    texts = [row.text() for row in screen.rows] if shapes else []
+    texts = _Texts(screen.rows)
     for shape in shapes:
         rows = _framed(texts, shape) if shape.above else _around_cursor(screen, texts)
-        if rows and (first := re.match(shape.first, texts[rows[0]])):
+        if rows and (first := _compiled(shape.first).match(texts[rows[0]])):
             start = max(first.end(), len(first[0].rstrip()) + 1)
             has_draft = bool(first.groupdict().get("mode")) or _has_draft(screen, rows, start)
             return Box(rows[0] - 1, has_draft, " ".join(texts[y][start:] for y in rows))
     return None
 
 
-def _framed(texts: list[str], shape: BoxShape) -> range | None:
-    bottom = next((y for y in reversed(range(len(texts))) if re.match(shape.below, texts[y])), 0)
+def _framed(texts: _Texts, shape: BoxShape) -> range | None:
+    above, first, below = _compiled(shape.above or ""), _compiled(shape.first), _compiled(shape.below)
+    bottom = next((y for y in reversed(range(len(texts.rows))) if below.match(texts[y])), 0)
     for y in reversed(range(1, bottom)):
-        if re.match(shape.first, texts[y]) and re.search(shape.above or "", texts[y - 1]):
+        if first.match(texts[y]) and above.search(texts[y - 1]):
             return range(y, bottom)
-        if re.match(shape.below, texts[y]):
+        if below.match(texts[y]):
             break
     return None
 
 
-def _around_cursor(screen: Screen, texts: list[str]) -> range | None:
+def _around_cursor(screen: Screen, texts: _Texts) -> range | None:
     if not screen.has(CURSOR_VISIBLE):
         return None
     top = next((y for y in range(screen.cursor.y, -1, -1) if texts[y][:1].strip()), 0)
     # A shaded box goes on past a blank line.
-    shade, below = erased(screen.rows[top].styles[-1]), range(screen.cursor.y + 1, len(texts))
+    shade, below = erased(screen.rows[top].styles[-1]), range(screen.cursor.y + 1, screen.lines)
     ends = (y for y in below if (erased(screen.rows[y].styles[-1]) != shade if shade else not texts[y]))
-    return range(top, next(ends, len(texts)))
+    return range(top, next(ends, screen.lines))
 
 
 def _has_draft(screen: Screen, rows: range, start: int) -> bool:
     cursor = screen.cursor
     if cursor.y in rows and (cursor.y > rows[0] or cursor.x > start):
         return True  # though it may be only spaces
-    looks = [
-        attributes(style.partition("|")[0])
+    styles = [
+        style
         for row in screen.rows[rows.start : rows.stop]
         for cell, style in zip(row.cells[start:], row.styles[start:], strict=True)
-        if cell.strip(" \xa0│")
+        if cell not in " \xa0│"
     ]
     # A suggestion is dim, except for its first letter if a drawn cursor lies on that.
-    if len(looks) > 1 and _REVERSE in looks[0]:
-        del looks[0]
-    return any(_DIM not in look for look in looks)
+    if len(styles) > 1 and _shows(styles[0], _REVERSE):
+        del styles[0]
+    return not all(_shows(style, _DIM) for style in set(styles))
+
+
+@lru_cache(maxsize=256)
+def _shows(style: str, attribute: int) -> bool:
+    return attribute in attributes(style.partition("|")[0])
 
 
 def last_words(screen: Screen, shapes: Sequence[BoxShape], count: int) -> list[str]:

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.e2e.test_real_status import answer, expect, send, start
+from tests.support import stand_in
 from tests.support.samples import STREAMS
 from tests.support.waiting import wait_for
 
@@ -61,26 +62,28 @@ def test_delay(machine, model, cli):
     print(cli, {name: f"{statistics.median(times):.2f} (worst {max(times):.2f}) s" for name, times in delays.items()})
 
 
-@pytest.mark.parametrize("as_agents", [True, False])
-def test_cost(machine, as_agents):
+def start_replay(machine, number, as_agent):
+    """As an agent, a recording has no manifest or transcript, so it is judged as an old version would be."""
+    stream = STREAMS[number % len(STREAMS)]
+    name = stream.name.partition("-")[0] if as_agent else "replay"
+    argv = [sys.executable, str(Path(__file__).with_name("replay.py")), str(stream), str(number * 1.7)]
+    program = machine.program(name, f"import os, sys\n'--help' in sys.argv or os.execv({argv[0]!r}, {argv})")
+    (folder := machine.home / str(number)).mkdir()
+    machine.new("--", program.rename(folder / name))
+
+
+@pytest.mark.parametrize("kind", ["reporting agents", "agents judged by their screens", "plain programs"])
+def test_cost(machine, kind):
     machine.ok("list")
     machine.ok("server", "stop")
-    server = subprocess.Popen([sys.executable, "-c", TIMED_SERVER])
+    server = subprocess.Popen([sys.executable, "-c", TIMED_SERVER], stdout=subprocess.DEVNULL)
     wait_for(lambda: list(machine.home.rglob("daemon.sock")))
-    replay = str(Path(__file__).with_name("replay.py"))
     for number in range(20):
-        stream = STREAMS[number % len(STREAMS)]
-        name = stream.name.partition("-")[0] if as_agents else "replay"
-        argv = [sys.executable, replay, str(stream), str(number * 1.7)]
-        program = machine.program(
-            f"{name}{number}", f"import os, sys\n'--help' in sys.argv or os.execv({argv[0]!r}, {argv})"
-        )
-        (folder := machine.home / str(number)).mkdir()
-        machine.new("--", program.rename(folder / name))
+        if kind == "reporting agents":
+            machine.ok("send", stand_in.start(machine), "HOLD")
+        else:
+            start_replay(machine, number, kind != "plain programs")
     time.sleep(25)
     machine.ok("server", "stop", "--force")
     server.wait()
-    print(
-        "as agents" if as_agents else "as plain programs",
-        f"{float((machine.home / 'spent').read_text()):.2f}% of a core",
-    )
+    print(f"20 {kind}: {float((machine.home / 'spent').read_text()):.2f}% of a core")

@@ -91,7 +91,8 @@ def _read_answer(record: _Record, ledger: Ledger) -> None:
 
 
 def live_claim(agent: RunningAgent) -> Claim | None:
-    manifest = read_manifest(agent)
+    # Finding the CLI's own process is costly, and is done in following its identity.
+    manifest = read_manifest(agent) if agent.own_pid else None
     if manifest is None or manifest.status not in _STATES:
         return None
     return Claim(_STATES[manifest.status], "manifest", manifest.waiting_for, manifest.status == "shell")

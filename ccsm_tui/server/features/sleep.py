@@ -34,7 +34,8 @@ class _Sleep:
             signal.connect(self._on_used)
         sessions.ended.connect(lambda session, status: self._used.pop(session, None))
         # The setting may have changed.
-        server.greeted.connect(lambda connection: self._plan())
+        for event in (server.greeted, server.disconnected):
+            event.connect(lambda connection: self._plan())
         sessions.changed.connect(self._on_changed)
 
     def _on_changed(self, session: Session) -> None:
