@@ -6,6 +6,7 @@ import os
 _UNSAFE = dict.fromkeys(
     (*range(0x20), *range(0x7F, 0xA0), 0x2028, 0x2029, *range(0x202A, 0x202F), *range(0x2066, 0x206A)), " "
 )
+_UNSAFE_AMONG_LINES = dict.fromkeys(_UNSAFE.keys() - {0x09, 0x0A, 0x2028, 0x2029})
 
 
 def one_line(text: str) -> str:
@@ -13,8 +14,22 @@ def one_line(text: str) -> str:
     return text if text.isprintable() else text.translate(_UNSAFE)
 
 
-def short_path(path: str) -> str:
-    home = os.path.expanduser("~")
+def lines_as_text(text: str) -> str:
+    """The same for text of many lines."""
+    return text.translate(_UNSAFE_AMONG_LINES)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def bar(share: float | None, width: int) -> str:
+    filled = round(width * (share or 0))
+    return "━" * filled + "╌" * (width - filled)
+
+
+def short_path(path: str, home: str = "") -> str:
+    home = home or os.path.expanduser("~")
     return "~" + path[len(home) :] if (path + os.sep).startswith(home + os.sep) else path
 
 

@@ -55,9 +55,16 @@ def confirm(question: str, flag: str) -> None:
     """Return if the user says yes; otherwise fail."""
     if not (os.isatty(0) and os.isatty(2)):
         raise CcsmError(f"{question} Pass {flag} to confirm.")
-    print(one_line(question), "[y/N] ", end="", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+    if not agrees(question):
         raise CcsmError("nothing was changed")
+
+
+def agrees(question: str) -> bool:
+    """With no terminal, the answer is no."""
+    if not (os.isatty(0) and os.isatty(2)):
+        return False
+    print(one_line(question), "[y/N] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def folder(path: str | None = None) -> str:

@@ -9,7 +9,7 @@ import time
 
 from ccsm_tui.cli.common import Parser, folder, print_json, print_table, request, say
 from ccsm_tui.protocol.client import Client
-from ccsm_tui.text import age, short_path
+from ccsm_tui.text import age, lines_as_text, short_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -110,7 +110,7 @@ def run_adopt(words: list[str]) -> int:
 
 
 def run_show(words: list[str]) -> None:
-    from ccsm_tui.history.export import front_matter, harmless
+    from ccsm_tui.history.export import front_matter
 
     parser = Parser("show")
     parser.add_argument("conversation", help="a session's index or name, a GUID, or the start of one")
@@ -124,4 +124,4 @@ def run_show(words: list[str]) -> None:
         stretch = client.call(
             "export_markdown", **where, offset=stretch["end"], speaker=stretch["speaker"], with_tools=options.tools
         )
-        sys.stdout.write(harmless(str(stretch["text"])))
+        sys.stdout.write(lines_as_text(str(stretch["text"])))

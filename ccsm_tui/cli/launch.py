@@ -5,6 +5,7 @@ import gc
 import os
 
 from ccsm_tui.cli.common import Parser, folder, has_terminal, print_json, request, say
+from ccsm_tui.cli.places import new_in_place
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol.client import Client
 from ccsm_tui.store.paths import Paths
@@ -75,20 +76,29 @@ def run_new(words: list[str]) -> int:
     parser.add_argument("--cwd", metavar="DIR", help="where it runs (default: here)")
     parser.add_argument("--env", type=_variable, action="append", default=[], metavar="K=V", help="stored")
     parser.add_argument("--size", type=_size, metavar="120x40", help="until a window shows it")
+    parser.add_argument("--workspace", action="store_true", help="start in a free workspace of clones")
+    parser.add_argument("--repo", action="append", metavar="URL_OR_NAME", help="clone this there (default: the ticked)")
+    parser.add_argument("--worktree", metavar="BRANCH", help="start in a new git worktree of this repository")
     parser.add_argument("--fork", metavar="SESSION", help="start from a copy of that session's conversation")
     parser.add_argument("--detach", "-d", action="store_true", help="do not open the app")
     split = words.index("--") if "--" in words else len(words)
     options, args = parser.parse_args(words[:split]), words[split + 1 :]
-    if options.fork and (options.cli or options.cwd or options.env or options.size or args):
+    is_workspace, is_worktree = options.workspace or bool(options.repo), options.worktree is not None
+    if is_workspace and is_worktree:
+        parser.error("a session starts in a workspace or in a worktree, not both")
+    if options.fork and (
+        is_workspace or is_worktree or options.cli or options.cwd or options.env or options.size or args
+    ):
         parser.error("a fork has the CLI, folder and arguments of its session")
     if options.fork:
         op, fields = "fork", {"session": options.fork, "name": options.name}
     else:
         op, fields = "new", {"cwd": folder(options.cwd), "args": args, "env": dict(options.env)}
         fields |= {"cli": options.cli, "name": options.name, "size": options.size}
+        fields |= {"workspace": is_workspace, "repos": options.repo, "worktree": options.worktree}
     if not _stays_detached(options):
         return open_app({"op": op, **fields})
-    row = request(op, **fields)
+    row = new_in_place(fields) if is_workspace or is_worktree else request(op, **fields)
     if options.json:
         print_json(row)
     else:

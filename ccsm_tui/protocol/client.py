@@ -12,6 +12,7 @@ from ccsm_tui.store.paths import Paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from ccsm_tui.protocol.transport import Channel
@@ -25,6 +26,7 @@ class Client:
     def __init__(self, channel: Channel, paths: Paths) -> None:
         self.channel, self.paths = channel, paths
         self.warning: str | None = None
+        self.on_event: Callable[[dict[str, Any]], object] = lambda event: None
         self._received = bytearray()
 
     @classmethod
@@ -63,17 +65,23 @@ class Client:
     def call(self, op: str, **fields: object) -> Any:
         try:
             self.channel.sendall(json.dumps({"op": op, "id": 1, **fields}, ensure_ascii=False).encode() + b"\n")
-            line = self._read_line()
+            reply = self._read_reply()
         except UnicodeEncodeError as error:
             raise CcsmError("an argument or the folder's path is not valid UTF-8") from error
         except OSError:
-            line = None
-        if line is None:
+            reply = None
+        if reply is None:
             raise ServerGoneError(f"the server went away; its log is {self.paths.log}")
-        reply = json.loads(line)
         if "error" in reply:
             raise CcsmError(reply["error"])
         return reply["ok"]
+
+    def _read_reply(self) -> Any:
+        while (line := self._read_line()) is not None:
+            if "op" not in (message := json.loads(line)):
+                return message
+            self.on_event(message)
+        return None
 
     def wait_until_closed(self) -> None:
         while self._read_line() is not None:

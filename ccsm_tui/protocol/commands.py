@@ -17,6 +17,9 @@ COMMANDS = {
     "wait": ("sending", "Wait for a session to reach a status"),
     "history": ("history", "Search the conversations on this machine"),
     "adopt": ("history", "Make a past conversation a session"),
+    "diff": ("places", "Print what a session has changed"),
+    "workspace": ("places", "List or delete the workspaces and worktrees that ccsm made"),
+    "import": ("moving_in", "Bring over the data of the browser ccsm and ClaudeCM"),
     "protect": ("safety", "Stop Claude from deleting old transcripts"),
     "identify": ("safety", "Show the evidence for a session's conversation, or choose it"),
     "recover": ("safety", "Start afresh from what is left of a lost conversation"),
@@ -29,6 +32,6 @@ COMMANDS = {
 }
 
 RESERVED_NAMES = frozenset(COMMANDS) | {
-    *("branch", "channel", "completion", "export", "help", "hook", "import", "mcp", "memory"),
+    *("branch", "channel", "completion", "export", "help", "hook", "mcp", "memory"),
     *("refresh", "setup", "snapshot", "tree", "trim", "upgrade", "web"),
 }

@@ -13,6 +13,11 @@ class Folder(Struct):
     name: str
     collapsed: bool = False
 
+    @property
+    def key(self) -> str | None:
+        """What its sessions have as their `folder`."""
+        return None if self.name == UNSORTED else self.name
+
 
 def sidebar_order(position: float, index: int) -> tuple[float, int]:
     """Sessions that were never moved come last, by index."""

@@ -2,7 +2,7 @@
 
 import asyncio
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar, cast
 
 import msgspec
@@ -11,6 +11,10 @@ from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol.base import Event, LineSplitter, Request, Result, read_envelope, tag_of, to_line
 
 AnEvent = TypeVar("AnEvent", bound=Event)
+
+
+async def _awaited(reply: asyncio.Future[Result]) -> Result:
+    return await reply
 
 
 class Link(asyncio.Protocol):
@@ -32,14 +36,16 @@ class Link(asyncio.Protocol):
         if self._transport:
             self._transport.write(to_line(request))
 
-    async def call(self, request: Request[Result]) -> Result:
-        if not self._transport:
-            raise CcsmError("the server has gone")
-        request.id = next(self._ids)
+    def call(self, request: Request[Result]) -> Coroutine[Any, Any, Result]:
+        """It is sent at once, so other work can be done before the answer is awaited."""
         reply: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
-        self._waiting[request.id] = (reply, request.result_type())
-        self.send(request)
-        return await reply
+        if self._transport:
+            request.id = next(self._ids)
+            self._waiting[request.id] = (reply, request.result_type())
+            self.send(request)
+        else:
+            reply.set_exception(CcsmError("the server has gone"))
+        return _awaited(reply)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)

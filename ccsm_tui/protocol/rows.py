@@ -44,6 +44,7 @@ class SessionRow(Struct):
     # Prompts that are not yet delivered, and why the first cannot be written now.
     queued: int = 0
     held: str | None = None
+    changes: tuple[int, int] = (0, 0)  # lines added and removed; counted only while a window is attached
 
     @property
     def needs_you(self) -> bool:

@@ -11,6 +11,9 @@ class NewSession(Request[SessionRow], tag="new"):
     args: list[str] = []
     env: dict[str, str] = {}
     size: tuple[int, int] | None = None
+    workspace: bool = False
+    repos: list[str] | None = None  # None: those that the settings have selected
+    worktree: str | None = None  # its branch
 
 
 class ForkSession(Request[SessionRow], tag="fork"):

@@ -4,27 +4,11 @@ import contextlib
 import itertools
 import os
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO
 
 from ccsm_tui.agents.storage import names_in
-
-
-@contextlib.contextmanager
-def replacing(target: Path) -> Iterator[IO[bytes]]:
-    """A private file that takes the target's place only once it is whole and on disk."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=target.parent, prefix=".ccsm-")
-    try:
-        with open(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(descriptor)
-        os.replace(draft, target)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+from ccsm_tui.store.atomic import replacing
 
 
 def copy(source: Path, target: Path) -> None:

@@ -14,6 +14,7 @@ from ccsm_tui.agents.claude.settings import FOREVER, PERIOD, Json, parse
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.safety import files
 from ccsm_tui.safety.errors import explained
+from ccsm_tui.store.atomic import replacing
 
 _ENTRY = re.compile(rf'("{PERIOD}"\s*:\s*)[\w.+"-]+')
 _FIRST_KEY = re.compile(r'\{(\s*)(?=")')
@@ -44,7 +45,7 @@ def _content(file: Path) -> bytes | None:
 
 def _back_up(settings: Path, content: bytes) -> Path:
     backup = files.free_name(settings.with_name(f"{settings.name}.{time.strftime('%Y%m%d')}.bak"))
-    with files.replacing(backup) as file:
+    with replacing(backup) as file:
         file.write(content)
     return backup
 
@@ -52,7 +53,7 @@ def _back_up(settings: Path, content: bytes) -> Path:
 def _replace(file: Path, before: bytes | None, after: bytes) -> bool:
     """False if Claude, which knows nothing of our lock, wrote the file meanwhile."""
     try:
-        with files.replacing(file) as draft:
+        with replacing(file) as draft:
             draft.write(after)
             if before is not None:
                 os.fchmod(draft.fileno(), stat.S_IMODE(file.stat().st_mode))

@@ -12,6 +12,7 @@ import msgspec
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol.safety import Quarantined, Stray
 from ccsm_tui.safety import files, removal
+from ccsm_tui.store.atomic import replacing
 
 
 class Quarantine:
@@ -35,7 +36,7 @@ class Quarantine:
         number = next(number for number in itertools.count(1) if not (self._root / str(number)).exists())
         entry, folder = Quarantined(number, stray, time.time()), self._root / str(number)
         # Written first, so that whatever a crash leaves half moved can still be restored.
-        with files.replacing(folder / "entry.json") as file:
+        with replacing(folder / "entry.json") as file:
             file.write(msgspec.json.encode(entry))
         for path in taken.going:
             _move(path, folder / "files" / path.relative_to(home))

@@ -11,6 +11,7 @@ from ccsm_tui.agents.storages import STORAGES
 from ccsm_tui.safety import files
 from ccsm_tui.safety.excerpts import clipped, last_answer
 from ccsm_tui.safety.vault import Conversation
+from ccsm_tui.store.atomic import replacing
 from ccsm_tui.text import one_line
 
 _MOST_PROMPTS, _MOST_FILES, _MOST_SUBAGENTS, _MOST_LINES = 15, 20, 4, 25
@@ -40,7 +41,7 @@ def save(file: Path, text: str) -> None:
         if file.read_bytes() == text.encode():
             return
         file.rename(files.free_name(file))
-    with files.replacing(file) as draft:
+    with replacing(file) as draft:
         draft.write(text.encode())
 
 

@@ -49,7 +49,7 @@ class Exits:
             self._sessions.set_problem(session, f"{session.record.cli} {how}{last_words}")
         if not (pane.frozen or is_signal):
             is_deliberate = now - typed < _SOON_SECONDS or (session.record.kind == "custom" and not status)
-            if failed_at_once or is_deliberate:
+            if is_deliberate or (failed_at_once and session.status == "starting"):
                 self._let_go(session, pane)
             else:
                 asyncio.get_running_loop().call_later(_SHUTDOWN_SECONDS, self._let_go, session, pane)

@@ -83,7 +83,7 @@ class Lifecycle:
         self, record: SessionRecord, client: Mapping[str, str], args: list[str], fork_of: str | None = None
     ) -> Session:
         """Add a session and start it. If it cannot start, no row is left."""
-        self._locate(record, client)
+        self.locate(record, client)
         session = self._sessions.add(record)
         try:
             async with session.transition:
@@ -136,7 +136,7 @@ class Lifecycle:
         self._exits.hold()
         await asyncio.gather(*(self.stop(session, still_wanted=True) for session in self._sessions))
 
-    def _locate(self, record: SessionRecord, client: Mapping[str, str]) -> tuple[Cli, str, dict[str, str]]:
+    def locate(self, record: SessionRecord, client: Mapping[str, str]) -> tuple[Cli, str, dict[str, str]]:
         """The CLI's settings, its program and its environment."""
         settings = self._settings.require()
         is_bare_command = record.command and (record.kind == "custom" and record.cli not in settings.clis)
@@ -178,7 +178,7 @@ class Lifecycle:
         self, session: Session, client: Mapping[str, str], mode: Mode, args: list[str], guid: str | None
     ) -> None:
         record = session.record
-        cli, program, env = self._locate(record, client)
+        cli, program, env = self.locate(record, client)
         self._sessions.set_status(session, "starting")
         launcher, home = LAUNCHERS[record.kind], record.home or home_of(record.kind, env, record.cwd)
         usage = await self._usages.of(program, env, record.cwd) if home else Usage()

@@ -46,3 +46,8 @@ def checked(name: str) -> str:
     if name.casefold() in RESERVED_NAMES:
         raise CcsmError(f"{name!r} is a ccsm command; choose another name")
     return name
+
+
+def made_fit(text: str) -> str:
+    """As much of a title from elsewhere as can be shown, with room for a number."""
+    return " ".join(one_line(text).split())[: LONGEST_NAME - 14].strip()

@@ -24,6 +24,7 @@ class Session:
     unseen: bool = False
     queued: int = 0
     held: str | None = None
+    changes: tuple[int, int] = (0, 0)
     problem: str | None = None
     remedy: str | None = None
     # Held while starting or stopping, so that two of those at once make one.
@@ -60,4 +61,5 @@ class Session:
             unseen=self.unseen,
             queued=self.queued,
             held=self.held,
+            changes=self.changes,
         )

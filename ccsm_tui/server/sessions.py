@@ -61,6 +61,18 @@ class Sessions:
             raise CcsmError(f"the name {name!r} is taken by session {holder.index}")
         return name
 
+    def name_like(self, title: str) -> str | None:
+        """A free name that is as close to the title as the rules allow."""
+        if not (name := names.made_fit(title)):
+            return None
+        try:
+            names.checked(name)
+        except CcsmError:
+            name = f"session {name}"
+        taken = {session.record.name.casefold() for session in self._by_index.values()}
+        numbered = (f"{name}-{number}" if number > 1 else name for number in itertools.count(1))
+        return next(free for free in numbered if free.casefold() not in taken)
+
     def draft(self, name: str | None, **fields: Any) -> SessionRecord:
         """A record with the lowest free index. Pass it to `add` before anything is awaited."""
         index, now = next(index for index in itertools.count(1) if index not in self._by_index), time.time()

@@ -69,6 +69,7 @@ class SessionRecord(Struct, omit_defaults=True):
     folder: str | None = None
     position: float = 0.0
     asleep: bool = False
+    base: str | None = None  # the commit that its work started from
 
     @property
     def guids(self) -> list[str]:

@@ -1,7 +1,8 @@
 """`state.db`: sessions, their last screens, and small facts. Only the server that holds the lock opens it."""
 
+import contextlib
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 import msgspec
@@ -36,10 +37,21 @@ class Registry:
     def write(self, statement: str, values: Sequence[object], durable: bool = True) -> sqlite3.Cursor:
         """A write that is not durable survives a crash of ccsm, but may not survive a power cut."""
         try:
-            self.database.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            if not self.database.in_transaction:
+                self.database.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             return self.database.execute(statement, values)
         except sqlite3.Error as error:
             raise CcsmError(f"cannot write to {self._path}: {error}") from error
+
+    @contextlib.contextmanager
+    def transaction(self, durable: bool = True) -> Iterator[None]:
+        """Nothing may be awaited inside one."""
+        self.write("BEGIN", (), durable)
+        try:
+            yield
+            self.write("COMMIT", ())
+        finally:
+            self.database.rollback()
 
     def sessions(self) -> list[SessionRecord]:
         rows = self.database.execute("SELECT record FROM sessions ORDER BY idx")

@@ -4,7 +4,7 @@ import re
 import socket
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct, convert, field
 
 from ccsm_tui.errors import CcsmError
 
@@ -44,6 +44,17 @@ BUILT_IN_CLIS: dict[str, AgentKind] = {
 }
 
 
+class Repo(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    url: str
+    name: str = ""  # of its folder in a workspace
+    selected: bool = False  # at first, for a new workspace
+
+    def __post_init__(self) -> None:
+        self.name = name = self.name or re.split(r"[/\\:]", re.sub(r"([/\\]?\.git)?[/\\]*$", "", self.url))[-1]
+        if not name.isprintable() or re.search(r"^-|\.\.|[/\\]|^\.?$|^\.git$|^\.ccsm-", name, re.IGNORECASE):
+            raise ValueError(f"{name!r} cannot be a folder's name for a repo")
+
+
 class Notifications(Struct, forbid_unknown_fields=True):
     """How to be told that a session out of view has finished, failed or needs an answer."""
 
@@ -60,17 +71,27 @@ class Settings(Struct, forbid_unknown_fields=True):
     server_idle_seconds: Annotated[float, Meta(gt=0)] = 600
     sleep_after_minutes: Annotated[float, Meta(ge=0)] = 0  # 0 is never
     theme: str = "terminal"
+    work_folder: Annotated[str, Meta(min_length=1)] = "~/ccsm-workspaces"
+    repos: list[Repo] = []
+    worktree_setup: str = ""
+    worktree_copy: list[str] = []
     notifications: Notifications = field(default_factory=Notifications)
     keys: dict[str, str | list[str]] = {}
     clis: dict[str, Cli] = {}
 
     def __post_init__(self) -> None:
         self.default_cli = self.default_cli.lower()
+        if len({repo.name.casefold() for repo in self.repos}) < len(self.repos):
+            raise ValueError("two repos have the same name")
         self.clis = {name: Cli() for name in BUILT_IN_CLIS} | self.clis
         for name, cli in self.clis.items():
             cli.type = cli.type or BUILT_IN_CLIS.get(name, "custom")
             # The shell's command is the $SHELL of whoever starts it.
             cli.command = cli.command or ("" if name == SHELL else name if cli.type == "custom" else cli.type)
+
+    @classmethod
+    def with_cli(cls, name: str, entry: dict[str, object]) -> "Settings":
+        return convert({"clis": {name: entry}}, cls)
 
     def cli(self, name: str) -> Cli:
         if name.lower() not in self.clis:

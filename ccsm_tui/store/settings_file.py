@@ -1,10 +1,13 @@
 """`config.toml`: reading it when it has changed, and editing it with its comments kept."""
 
 import os
-import tempfile
+from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from ccsm_tui.errors import CcsmError
+from ccsm_tui.store.atomic import replacing
 from ccsm_tui.store.settings import Cli, Settings
 from ccsm_tui.store.toml_file import InvalidValueError, parse_toml, read_text, typed
 
@@ -42,14 +45,12 @@ class SettingsFile:
     def change(self, keys: list[str], value: object) -> None:
         """Set one value, or remove it if it is None. Nothing is written unless the result is valid."""
         self.require()
-        text = _edited(read_text(self.path), keys, value)
+        text = _edited(read_text(self.path), keys, msgspec.to_builtins(value))
         parse_settings(text, self.path)
         target = os.path.realpath(self.path)
         try:
-            with tempfile.NamedTemporaryFile(dir=os.path.dirname(target), buffering=0, delete=False) as draft:
+            with replacing(Path(target)) as draft:
                 draft.write(text.encode())
-                os.fsync(draft.fileno())
-            os.replace(draft.name, target)
         except OSError as error:
             raise CcsmError(f"cannot write {target}: {error.strerror}") from error
 

@@ -40,7 +40,8 @@ def parse_toml(text: str, path: str, convert: Callable[[dict[str, Any]], T]) -> 
         cause, line = match.groups() if (match := _SYNTAX_ERROR.fullmatch(str(error))) else (error, None)
         raise CcsmError(f"{path}, line {line or len(text.splitlines())}: {cause}") from error
     except InvalidValueError as error:
-        raise CcsmError(f"{path}, line {_line_of(error.keys, text)}: {'.'.join(error.keys)}: {error.cause}") from error
+        place = f", line {_line_of(error.keys, text)}: {'.'.join(error.keys)}" if error.keys else ""
+        raise CcsmError(f"{path}{place}: {error.cause}") from error
 
 
 def typed(table: object, struct: type[T], within: Sequence[str] = ()) -> T:
@@ -62,6 +63,8 @@ def _fold_case(table: dict[str, Any]) -> dict[str, Any]:
         if isinstance(value, dict) and key != "env":
             earlier = folded.get(key)
             value = _fold_case(earlier | value if isinstance(earlier, dict) else value)
+        elif isinstance(value, list):
+            value = [_fold_case(item) if isinstance(item, dict) else item for item in value]
         folded[key] = value.lower() if key == "type" and isinstance(value, str) else value
     return folded
 

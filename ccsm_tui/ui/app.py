@@ -88,6 +88,13 @@ class CcsmApp(App[str]):
         is_under_sidebar = self.sidebar.has_keyboard and not self.stage_area.x
         return self.has_dialog or is_under_sidebar or bool(self._notifications)
 
+    @property
+    def is_on_dark(self) -> bool:
+        background = self.outer_colours.colours.get("11")
+        if background is None or self.look.theme.background.startswith("#"):
+            return self.look.theme.dark
+        return sum(background.to_bytes(3)) < 3 * 128
+
     def compose(self) -> ComposeResult:
         yield from (self.stage, self.sidebar, self.footer)
 
@@ -106,7 +113,7 @@ class CcsmApp(App[str]):
         return keymap.problems
 
     def _wear(self, theme: Theme) -> None:
-        self.look = Look(theme)
+        self.look = Look(theme, self.no_color)
         for_widgets = self.look.for_textual()
         self.register_theme(for_widgets)
         self.theme = for_widgets.name

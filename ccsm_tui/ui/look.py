@@ -32,8 +32,8 @@ def _css(colour: str) -> str:
 
 
 class Look:
-    def __init__(self, theme: Theme) -> None:
-        self.theme = theme
+    def __init__(self, theme: Theme, is_colourless: bool) -> None:
+        self.theme, self.is_colourless = theme, is_colourless
         # Under everything that ccsm draws. Panes keep the terminal's own background.
         self.base = _ink(theme.foreground) + Style(bgcolor=_ink(theme.background).color)
         self.plain = Style()

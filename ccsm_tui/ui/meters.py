@@ -20,3 +20,12 @@ def cost(row: SessionRow) -> str:
 
 def time_in_state(row: SessionRow) -> str:
     return age(time.time() - row.status_since)
+
+
+def changes(row: SessionRow) -> tuple[str, str]:
+    """Lines added and removed, each with a space before it."""
+    added, removed = (
+        f" {sign}{count if count < 1000 else f'{count // 1000}k'}" if count else ""
+        for sign, count in zip("+-", row.changes, strict=True)
+    )
+    return added, removed

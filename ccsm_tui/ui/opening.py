@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import structs
 
+from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol.layout import SessionKey
 from ccsm_tui.protocol.sessions import ForkSession, NewSession, ResumeSession
 from ccsm_tui.text import short_path
@@ -27,7 +28,18 @@ async def start_requested(app: "CcsmApp", request: NewSession | ForkSession | Re
         return
     if isinstance(request, NewSession):
         request = structs.replace(request, size=app.panes.focused_size)
+        if request.workspace or request.worktree is not None:
+            if not await start_in_new_place(app, request, LOCAL):
+                raise CcsmError("no session was started")
+            return
     await app.start(request)
+
+
+async def start_in_new_place(app: "CcsmApp", request: NewSession, host: str) -> SessionKey | None:
+    from ccsm_tui.ui.dialogs.preparing import PreparingDialog
+
+    title = "Preparing a workspace" if request.workspace else "Preparing a worktree"
+    return await app.ask(PreparingDialog(app, title, app.fleet.links[host], lambda: app.start(request, host)))
 
 
 def show_this_folder(app: "CcsmApp") -> None:

@@ -44,7 +44,7 @@ def _details(row: SessionRow, own_title: str, zoomed: bool, room: int) -> str:
     ranked = [
         (1, row.cli),
         (2, path if len(path) <= _LONGEST_PATH else "…" + path[1 - _LONGEST_PATH :]),
-        (3, row.meters.branch),
+        (3, ((row.meters.branch or "") + "".join(meters.changes(row))).strip()),
         (5, row.meters.model),
         (4, context and f"context {context}"),
         (6, meters.cost(row)),

@@ -128,7 +128,7 @@ def test_ctrl_z_does_not_leave_a_cli_dead(machine, cli):
     window.type("\x1a")
 
     def takes_a_key():
-        window.type("\x1b[200~z\x1b[201~")
+        window.type("z")
         return len(window.output) > printed and "zzz" in window.text() and READY[cli] in window.text()
 
     wait_for(takes_a_key, window.text)

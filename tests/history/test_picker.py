@@ -135,7 +135,7 @@ def test_the_reader_renders_scrolls_unfolds_and_exports(machine, begin):
     exported = machine.project / "the-start.md"
     exported.write_text("mine")
     window.type("e\r")
-    window.wait_for("File exists")
+    window.wait_for("cannot create")
     os.remove(exported)
     window.type("\r")
     window.wait_for("Exported to")

@@ -48,7 +48,7 @@ def test_a_transcript_deleted_under_a_running_agent_gets_its_beginning_back(mach
 
 
 def test_sidecars_and_a_parents_tool_results_come_back_too(machine, agents):
-    guid = agents.showing(index := agents.start("claude"))
+    guid = agents.showing(index := machine.new("--cli", "claude", "--size", "500x40")["index"])
     folder = agents.say(index, "hello").parent
     result = folder / "11111111-1111-4111-8111-111111111111" / "tool-results" / "big.txt"
     files = [result, folder / guid / "subagents" / "agent-1.jsonl", folder.parents[1] / "file-history" / guid / "a@v1"]

@@ -9,6 +9,7 @@ import textwrap
 from pathlib import Path
 
 import psutil
+import pytest
 
 from ccsm_tui.protocol.client import Client
 from ccsm_tui.store.paths import Paths
@@ -87,6 +88,18 @@ class Machine:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text if isinstance(text, bytes) else textwrap.dedent(text).encode())
         return path
+
+    @contextlib.contextmanager
+    def small_disk(self, folder, size):
+        folder.mkdir(parents=True, exist_ok=True)
+        if subprocess.run(
+            ["mount", "-t", "tmpfs", "-o", f"size={size}", "tmpfs", folder], capture_output=True
+        ).returncode:
+            pytest.skip("needs the right to mount a tmpfs")
+        try:
+            yield
+        finally:
+            subprocess.run(["umount", "--lazy", folder], check=True)
 
     def server(self):
         return psutil.Process(json.loads(self.ok("server", "status", "--json"))["pid"])

@@ -144,7 +144,7 @@ CLI = {"claude": Claude, "codex": Codex, "copilot": Copilot}[KIND]()
 def show(guid):
     if not SILENT:
         CLI.announce(guid)
-    print(f"on {guid}", flush=True)
+    print("\x1b]7501;state=idle\x07" * sys.stdout.isatty() + f"on {guid}", flush=True)
     return guid
 
 

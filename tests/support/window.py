@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import os
 import select
+import signal
 import struct
 import subprocess
 import termios
@@ -29,10 +30,14 @@ class Window:
         self.resize(*size)
         self.terminal.on_reply(self.type)
         self.process = subprocess.Popen(
-            argv, cwd=cwd, env=os.environ | (env or {}), preexec_fn=lambda: os.login_tty(self.tty)
+            argv, cwd=cwd, env=os.environ | (env or {}), preexec_fn=self._become_its_terminal
         )
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
+
+    def _become_its_terminal(self):
+        os.login_tty(self.tty)
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell ignores it for a job in the background
 
     def _read(self):
         while not self._closed:

@@ -7,10 +7,11 @@ import os
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol.rows import SessionRow
 from ccsm_tui.protocol.sessions import ForkSession, NewSession, ResumeAll, ResumeSession
-from ccsm_tui.server import environment
+from ccsm_tui.server import environment, preparing
 from ccsm_tui.server.connection import Connection
 from ccsm_tui.server.core import Server
 from ccsm_tui.server.session import Session
+from ccsm_tui.store.records import SessionRecord
 from ccsm_tui.store.settings import Cli
 from ccsm_tui.terminal.emulator import MOST_COLUMNS, MOST_LINES, fit
 
@@ -40,16 +41,18 @@ async def _new(connection: Connection, request: NewSession) -> SessionRow:
     else:
         name = (request.cli or settings.default_cli).lower()
         cli = settings.cli(name)
-    record = server.sessions.draft(
-        request.name,
-        cli=name,
-        kind=cli.kind,
-        cwd=os.path.realpath(request.cwd),
-        command=command,
-        env=environment.config_folders(connection.environment, cli) | request.env,
-    )
-    record.size = request.size or record.size
-    return (await server.lifecycle.create(record, connection.environment, args)).row()
+    env = environment.config_folders(connection.environment, cli) | request.env
+
+    def draft(start: preparing.Start) -> SessionRecord:
+        fields = {"cli": name, "kind": cli.kind, "command": command, "env": env, **start._asdict()}
+        record = server.sessions.draft(request.name, **fields)
+        record.size = request.size or record.size
+        return record
+
+    if request.workspace or request.worktree:  # a wrong name or a missing CLI should not cost a clone
+        server.lifecycle.locate(draft(preparing.Start(request.cwd)), connection.environment)
+    async with preparing.place_for(connection, request) as start:
+        return (await server.lifecycle.create(draft(start), connection.environment, args)).row()
 
 
 async def _fork(connection: Connection, request: ForkSession) -> SessionRow:
@@ -59,7 +62,7 @@ async def _fork(connection: Connection, request: ForkSession) -> SessionRow:
     if parent.kind != "custom" and not parent.has_transcript:
         raise CcsmError(f"{session.label} has no conversation to fork yet")
     inherited = {name: getattr(parent, name) for name in ("cli", "kind", "cwd", "command", "env", "size", "folder")}
-    inherited["home"] = parent.home
+    inherited |= {"home": parent.home, "base": parent.base}
     record = server.sessions.draft(request.name, **inherited)
     return (await server.lifecycle.create(record, connection.environment, parent.args, parent.guid or "")).row()
 

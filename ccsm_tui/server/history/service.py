@@ -21,12 +21,13 @@ from ccsm_tui.server import names
 from ccsm_tui.server.connection import Connection
 from ccsm_tui.server.core import Server
 from ccsm_tui.server.history.homes import Homes
-from ccsm_tui.server.history.worker import DamagedIndexError, Worker, WorkerGoneError
+from ccsm_tui.server.worker import DamagedIndexError, Worker, WorkerGoneError
 
 log = logging.getLogger(__name__)
 # Long enough for the `adopt` or `show` that follows a search.
 _LINGER_SECONDS = 15
 _MANY_FILES = 50
+_JOBS = "ccsm_tui.history.worker"
 _MADE_UP = rf"(?:{'|'.join(names._ADJECTIVES.split())})-(?:{'|'.join(names._ANIMALS.split())})"
 
 
@@ -34,9 +35,9 @@ class History:
     def __init__(self, server: Server) -> None:
         self._server, self._homes = server, Homes(server)
         self._path = os.path.join(server.paths.cache, "history.db")
-        self._writer = Worker(self._path, lambda news: self._announce(done=news[0], total=news[1]))
-        self._reader = Worker(self._path)
-        self._watcher = Worker(self._path, self._on_disk_changed)
+        self._writer = Worker(_JOBS, self._path, on_news=lambda news: self._announce(done=news[0], total=news[1]))
+        self._reader = Worker(_JOBS, self._path)
+        self._watcher = Worker(_JOBS, self._path, on_news=self._on_disk_changed)
         self._followers: set[Connection] = set()
         self._state = HistoryChanged()
         self._refreshing = asyncio.Lock()

@@ -51,7 +51,10 @@ class Dialog(ModalScreen[Answer | None]):
             border-title-style: bold; border-subtitle-color: $foreground; border-subtitle-style: dim;
         }
         #problem { color: $error; display: none; }
-        Input, OptionList { background: $background; border: none; padding: 0; }
+        Input, Input:ansi, OptionList { background: $background; border: none; padding: 0; }
+        Input > .input--cursor, Input:ansi > .input--cursor {
+            color: $foreground; background: $background; text-style: reverse;
+        }
         OptionList { text-wrap: nowrap; text-overflow: ellipsis; scrollbar-size-vertical: 1; }
         OptionList > .option-list--option-highlighted {
             color: $foreground; background: $background; text-style: reverse;
@@ -81,14 +84,23 @@ class Dialog(ModalScreen[Answer | None]):
 
     def on_click(self, event: events.Click) -> None:
         if event.widget is self:
-            self.answer(None)
+            self.dismiss_from_outside()
+
+    def dismiss_from_outside(self) -> None:
+        self.answer(None)
+
+    def show_keys(self, keys: str) -> None:
+        self.query_one("#box").border_subtitle = Content(keys)
+
+    def show_problem(self, error: CcsmError | None) -> None:
+        problem = self.query_one("#problem", Static)
+        problem.update(Text(one_line(str(error))))
+        problem.display = error is not None
 
     async def attempt(self, work: Awaitable[Answer]) -> None:
         """Answer with the result; or stay open, with what was typed, and say what went wrong."""
-        problem = self.query_one("#problem", Static)
         try:
             with holding_input(self):
                 self.answer(await work)
         except CcsmError as error:
-            problem.update(Text(one_line(str(error))))
-            problem.display = True
+            self.show_problem(error)

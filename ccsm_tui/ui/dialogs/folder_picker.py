@@ -1,6 +1,5 @@
 """Choosing a folder: type a path, complete it with Tab, or pick from recent folders and subfolders."""
 
-import asyncio
 import contextlib
 import os
 
@@ -10,28 +9,21 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Input, OptionList
 
+from ccsm_tui.errors import CcsmError
+from ccsm_tui.protocol.link import Link
+from ccsm_tui.protocol.places import Subfolders
 from ccsm_tui.text import one_line, short_path
 from ccsm_tui.ui.dialogs.base import Field, holding_input
-
-_MOST_SUGGESTIONS = 200
-
-
-def _subfolders(parent: str, start: str) -> list[str]:
-    with contextlib.suppress(OSError, ValueError), os.scandir(parent) as entries:
-        wanted = (entry for entry in entries if entry.name.casefold().startswith(start.casefold()))
-        names = (entry.name for entry in wanted if entry.is_dir() and (start or entry.name[0] != "."))
-        return [os.path.join(parent, name) for name in sorted(names, key=str.casefold)[:_MOST_SUGGESTIONS]]
-    return []
 
 
 class FolderPicker(Vertical):
     BINDINGS = [Binding("down", "move(1)"), Binding("up", "move(-1)"), Binding("tab", "complete")]
     DEFAULT_CSS = "FolderPicker { height: auto; OptionList { height: 6; max-height: 30vh; text-style: dim; } }"
 
-    def __init__(self, cwd: str, recent: list[str]) -> None:
+    def __init__(self, link: Link, cwd: str, home: str, recent: list[str]) -> None:
         super().__init__()
-        self._cwd, self._recent = cwd, recent
-        self._field, self._list = Field(short_path(cwd)), OptionList(compact=True)
+        self._link, self._cwd, self._home, self._recent = link, cwd, home, recent
+        self._field, self._list = Field(short_path(cwd, self._home)), OptionList(compact=True)
         self._list.can_focus = False
         self._suggestions: list[str] = []
 
@@ -45,20 +37,24 @@ class FolderPicker(Vertical):
         return self._typed_path()
 
     def _typed_path(self) -> str:
-        return os.path.join(self._cwd, os.path.expanduser(self._field.value.strip()))
+        typed = self._field.value.strip()
+        return os.path.join(self._cwd, self._home + typed[1:] if typed[:2] in ("~", "~/", "~\\") else typed)
 
     async def on_input_changed(self, event: Input.Changed) -> None:
-        with holding_input(self):  # a Tab typed ahead must complete from these suggestions
+        # A Tab typed ahead must complete from these suggestions.
+        with holding_input(self), contextlib.suppress(CcsmError):
             await self._suggest(event.value.strip(), self._typed_path())
 
     async def _suggest(self, typed: str, path: str) -> None:
         if path == self._cwd:
-            found = [*self._recent, *await asyncio.to_thread(_subfolders, path, "")]
+            found = [*self._recent, *await self._link.call(Subfolders(path))]
         else:
-            recent = [folder for folder in self._recent if typed.casefold() in short_path(folder).casefold()]
-            found = [*await asyncio.to_thread(_subfolders, *os.path.split(path)), *recent]
+            recent = [
+                folder for folder in self._recent if typed.casefold() in short_path(folder, self._home).casefold()
+            ]
+            found = [*await self._link.call(Subfolders(*os.path.split(path))), *recent]
         self._suggestions = [folder for folder in dict.fromkeys(found) if folder != self._cwd or path != self._cwd]
-        self._list.set_options(Content(one_line(short_path(folder))) for folder in self._suggestions)
+        self._list.set_options(Content(one_line(short_path(folder, self._home))) for folder in self._suggestions)
         self._list.highlighted = None
 
     def action_move(self, by: int) -> None:
@@ -71,7 +67,7 @@ class FolderPicker(Vertical):
         if self._list.highlighted is not None or len(self._suggestions) == 1:
             self._enter(self._suggestions[self._list.highlighted or 0])
         elif len(shared := os.path.commonprefix(self._suggestions)) > len(self._typed_path()):  # noqa: RUF071
-            self._set_text(short_path(shared))
+            self._set_text(short_path(shared, self._home))
         else:
             self.action_move(1)
 
@@ -79,7 +75,7 @@ class FolderPicker(Vertical):
         self._enter(self._suggestions[event.option_index])
 
     def _enter(self, folder: str) -> None:
-        self._set_text(os.path.join(short_path(folder), ""))
+        self._set_text(os.path.join(short_path(folder, self._home), ""))
 
     def _set_text(self, text: str) -> None:
         self._list.highlighted = None

@@ -1,55 +1,28 @@
-import os
-import shutil
+import shlex
 from typing import TYPE_CHECKING
 
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
-from textual.content import Content
-from textual.style import Style
 from textual.widget import Widget
 from textual.widgets import Label
 
+from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol.layout import SessionKey
+from ccsm_tui.protocol.places import Machine
 from ccsm_tui.protocol.sessions import NewSession
-from ccsm_tui.text import one_line
+from ccsm_tui.ui import opening
 from ccsm_tui.ui.dialogs.base import Dialog, Field
 from ccsm_tui.ui.dialogs.folder_picker import FolderPicker
+from ccsm_tui.ui.dialogs.options import AnyOf, OneOf
 from ccsm_tui.ui.fleet import LOCAL
 
 if TYPE_CHECKING:
     from ccsm_tui.ui.app import CcsmApp
 
-
-class CliPicker(Widget, can_focus=True):
-    """The CLIs side by side. Those that are not installed are dim."""
-
-    ALLOW_SELECT = False
-    BINDINGS = [Binding("left", "move(-1)"), Binding("right,space", "move(1)")]
-    DEFAULT_CSS = "CliPicker { height: auto; }"
-
-    def __init__(self, installed: dict[str, bool], default: str) -> None:
-        super().__init__()
-        self._installed = installed
-        self.chosen = default if installed[default] else next(filter(installed.get, installed), default)
-
-    def render(self) -> Content:
-        return Content(" ").join(
-            Content(f"\N{NO-BREAK SPACE}{one_line(name)}\N{NO-BREAK SPACE}").stylize(
-                Style(reverse=name == self.chosen, dim=not installed) + Style.from_meta({"cli": name})
-            )
-            for name, installed in self._installed.items()
-        )
-
-    def action_move(self, by: int) -> None:
-        names = list(self._installed)
-        self.chosen = names[(names.index(self.chosen) + by) % len(names)]
-        self.refresh()
-
-    def on_click(self, event: events.Click) -> None:
-        self.chosen = event.style.meta.get("cli", self.chosen)
-        self.refresh()
+_ROWS = {"folder": ("Folder",), "workspace": ("Repos", "Clone"), "worktree": ("Branch", "Folder")}
+_ALWAYS = ("CLI", "Name", "Place")
 
 
 class NewSessionDialog(Dialog[SessionKey]):
@@ -63,24 +36,47 @@ class NewSessionDialog(Dialog[SessionKey]):
         & > #box { padding: 1 2 0 2; }
         Horizontal { height: auto; margin-bottom: 1; }
         Horizontal > Label { width: 8; text-style: dim; }
-        Horizontal:focus-within > Label { color: $secondary; text-style: bold; }
-        Input, CliPicker, FolderPicker { width: 1fr; }
+        Horizontal > Label.here { color: $secondary; text-style: bold; }
+        Input, OneOf, FolderPicker { width: 1fr; }
     }
     """
 
-    def __init__(self, app: "CcsmApp") -> None:
-        super().__init__("New session", "←→ CLI · Tab next · Enter start · Esc cancel")
-        self._ccsm = app
-        commands = {name: os.path.expanduser(cli.command or "sh") for name, cli in app.settings.clis.items()}
-        installed = {name: bool(shutil.which(command)) for name, command in commands.items()}
-        recent = [app.fleet.rows[key].cwd for key in app.fleet.by_last_use() if key.host == LOCAL]
-        self._cli = CliPicker(installed, app.settings.default_cli)
-        self._name_field = Field(placeholder="optional")
-        self._folder = FolderPicker(app.cwd, list(dict.fromkeys(recent)))
+    def __init__(self, app: "CcsmApp", host: str, machine: Machine) -> None:
+        super().__init__(
+            f"New session{f' on {host}' if host else ''}", "←→ choose · Tab next · Enter start · Esc cancel"
+        )
+        self._ccsm, self._host, self._has_saved_repos = app, host, bool(machine.repos)
+        installed, recent = machine.installed, [key for key in app.fleet.by_last_use() if key.host == host]
+        default = next(filter(installed.get, (machine.default_cli, *installed)), machine.default_cli)
+        self._cli = OneOf(list(installed), default, dim=[name for name in installed if not installed[name]])
+        self._name_field, self._place = Field(placeholder="optional"), OneOf(list(_ROWS), "folder")
+        self._repos, self._urls = AnyOf(machine.repos), Field(placeholder="URLs or paths, with spaces between")
+        self._branch = Field(placeholder="new or existing")
+        folders = list(dict.fromkeys(app.fleet.rows[key].cwd for key in recent))
+        cwd = app.cwd if host == LOCAL else next(iter(folders), machine.home)
+        self._folder = FolderPicker(app.fleet.links[host], cwd, machine.home, folders)
+        fields = (self._cli, self._name_field, self._place, self._repos, self._urls, self._branch, self._folder)
+        captions = (*_ALWAYS, "Repos", "Clone", "Branch", "Folder")
+        self._rows = {name: Horizontal(Label(name), field) for name, field in zip(captions, fields, strict=True)}
 
     def body(self) -> ComposeResult:
-        for caption, widget in (("CLI", self._cli), ("Name", self._name_field), ("Folder", self._folder)):
-            yield Horizontal(Label(caption), widget)
+        self.on_one_of_changed()
+        yield from self._rows.values()
+
+    def on_one_of_changed(self) -> None:
+        for caption, row in self._rows.items():
+            is_wanted = caption in (*_ALWAYS, *_ROWS[self._place.chosen])
+            row.display = is_wanted and (caption != "Repos" or self._has_saved_repos)
+
+    @property
+    def focus_chain(self) -> list[Widget]:
+        """Textual's goes by position, which a row that has just appeared does not have when a Tab is typed ahead."""
+        return [field for row in self._rows.values() if row.display for field in row.query("*") if field.can_focus]
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        around: list[Widget] = [node for node in event.widget.ancestors if isinstance(node, Horizontal)]
+        for row in self._rows.values():
+            row.query_one(Label).set_class(row in around, "here")
 
     def on_key(self, event: events.Key) -> None:
         if self.focused is self._cli and event.is_printable and event.key != "space":
@@ -90,4 +86,26 @@ class NewSessionDialog(Dialog[SessionKey]):
 
     async def action_start(self) -> None:
         name, size = self._name_field.value.strip() or None, self._ccsm.panes.focused_size
-        await self.attempt(self._ccsm.start(NewSession(self._folder.folder, self._cli.chosen, name, size=size)))
+        request = NewSession(self._folder.folder, self._cli.chosen, name, size=size)
+        if self._place.chosen == "folder":
+            await self.attempt(self._ccsm.start(request, self._host))
+        else:
+            self._ccsm.router.run(lambda app: self._start_in_new_place(request))
+
+    async def _start_in_new_place(self, request: NewSession) -> None:
+        try:
+            if self._place.chosen == "workspace":
+                request.workspace, request.repos = True, [*self._repos.ticked, *shlex.split(self._urls.value)]
+            elif not (branch := self._branch.value.strip()):
+                raise ValueError("give the worktree a branch")
+            else:
+                request.worktree = branch
+        except ValueError as error:
+            self.show_problem(CcsmError(str(error)))
+            return
+        box = self.query_one("#box")
+        focused, box.display = self.focused, False
+        if key := await opening.start_in_new_place(self._ccsm, request, self._host):
+            self.answer(key)
+        box.display = True
+        self.set_focus(focused)

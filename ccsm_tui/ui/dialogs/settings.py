@@ -5,6 +5,8 @@ from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any, get_args
 
+import msgspec
+
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol.settings import ChangeSetting
 from ccsm_tui.store.settings import BUILT_IN_CLIS, AgentKind
@@ -74,6 +76,12 @@ class SettingsMenu:
             self._switch("Notify on the desktop", ["notifications", "desktop"], notices.desktop),
             self._line("Notify with a command", ["notifications", "command"], notices.command),
             self._line("Sleep after idle minutes (0: never)", ["sleep_after_minutes"], settings.sleep_after_minutes),
+            self._line("Work folder", ["work_folder"], settings.work_folder),
+            Choice(
+                "Saved repos…", ", ".join(r.name for r in settings.repos), partial(self._menu, "Repos", self._repos)
+            ),
+            self._line("Worktree set-up command", ["worktree_setup"], settings.worktree_setup),
+            self._line("Ignored files to copy into a worktree", ["worktree_copy"], settings.worktree_copy),
             self._line("Scrollback lines", ["scrollback_lines"], settings.scrollback_lines),
         ]
 
@@ -107,6 +115,32 @@ class SettingsMenu:
             return [*items, Choice("Put the defaults back", "", partial(self._save, ["clis", name], None))]
         kind = self._one_of("Behaves as", ["clis", name, "type"], cli.kind, get_args(AgentKind))
         return [*items, kind, Choice("Remove this CLI", "", partial(self._save, ["clis", name], None))]
+
+    def _repos(self) -> list[Item]:
+        repos = self._app.settings.repos
+        items: list[Item] = [
+            Choice(repo.name, repo.url, partial(self._menu, repo.name, partial(self._repo, place, len(repos))))
+            for place, repo in enumerate(repos)
+        ]
+        asking = partial(Prompt, "URL or path of the repo", "", partial(self._save_repo, len(repos), "url"))
+        return [*items, Choice("Add a repo…", "", lambda: self._app.ask(asking()))]
+
+    def _repo(self, place: int, count: int) -> list[Item]:
+        if len(repos := self._app.settings.repos) != count:
+            return []
+        repo, save = repos[place], partial(self._save_repo, place)
+        return [
+            Choice("Name", repo.name, lambda: self._app.ask(Prompt("Name", repo.name, partial(save, "name")))),
+            Choice("URL", repo.url, lambda: self._app.ask(Prompt("URL", repo.url, partial(save, "url")))),
+            Choice("Ticked at first", "on" if repo.selected else "off", partial(save, "selected", not repo.selected)),
+            Choice("Remove this repo", "", partial(self._save, ["repos"], repos[:place] + repos[place + 1 :] or None)),
+        ]
+
+    async def _save_repo(self, place: int, field: str, value: str | bool) -> None:
+        repos = msgspec.to_builtins(self._app.settings.repos)
+        old = repos[place] if place < len(repos) else {}
+        repos[place : place + 1] = [old | {field: value.strip() if isinstance(value, str) else value}]
+        await self._save(["repos"], repos)
 
     def _keys(self) -> list[Item]:
         app = self._app

@@ -9,7 +9,7 @@ from ccsm_tui.protocol.history import CountHistory, FindConversation
 from ccsm_tui.protocol.layout import SessionKey
 from ccsm_tui.protocol.sessions import GetSession
 from ccsm_tui.ui.actions import Action
-from ccsm_tui.ui.features.sessions import current
+from ccsm_tui.ui.features.common import current
 from ccsm_tui.ui.fleet import LOCAL
 
 if TYPE_CHECKING:

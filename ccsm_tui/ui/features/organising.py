@@ -13,7 +13,7 @@ from ccsm_tui.protocol.folders import (
     RenameFolder,
 )
 from ccsm_tui.ui.actions import Action
-from ccsm_tui.ui.features.sessions import confirmed, current
+from ccsm_tui.ui.features.common import confirmed, current
 from ccsm_tui.ui.sidebar import editing
 from ccsm_tui.ui.sidebar.outline import Heading
 

@@ -7,7 +7,7 @@ from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol.layout import Node, Split
 from ccsm_tui.protocol.windows import Bell, Clipboard, EnterScrollback
 from ccsm_tui.ui.actions import Action
-from ccsm_tui.ui.features.sessions import current
+from ccsm_tui.ui.features.common import current
 
 if TYPE_CHECKING:
     from ccsm_tui.ui.app import CcsmApp

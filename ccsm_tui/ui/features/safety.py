@@ -1,13 +1,15 @@
 """Restoring after a crash, and the remedies for a conversation that is in doubt, lost, moved or astray."""
 
+import os
 from typing import TYPE_CHECKING
 
 from ccsm_tui.protocol import safety as requests
 from ccsm_tui.protocol.layout import SessionKey
+from ccsm_tui.protocol.places import DescribeMachine, Subfolders
 from ccsm_tui.protocol.sessions import ResumeAll
-from ccsm_tui.text import short_path
+from ccsm_tui.text import counted, short_path
 from ccsm_tui.ui.actions import Action
-from ccsm_tui.ui.features.sessions import confirmed, current, may_interrupt
+from ccsm_tui.ui.features.common import confirmed, current, link_in_view, may_interrupt
 
 if TYPE_CHECKING:
     from ccsm_tui.ui.app import CcsmApp
@@ -19,7 +21,9 @@ def install(app: "CcsmApp") -> None:
     def offer_restore() -> None:
         app.welcome_offers.pop("resume_all", None)
         if interrupted := _interrupted(app):
-            app.welcome_offers["resume_all"] = f"Resume the {_count(len(interrupted))} that had been running"
+            app.welcome_offers["resume_all"] = (
+                f"Resume the {counted(len(interrupted), 'session')} that had been running"
+            )
 
     app.fleet.listeners.insert(0, offer_restore)
     offer_restore()
@@ -29,10 +33,6 @@ def install(app: "CcsmApp") -> None:
         app.spawn(_offer_protection(app))
 
 
-def _count(sessions: int) -> str:
-    return "1 session" if sessions == 1 else f"{sessions} sessions"
-
-
 def _interrupted(app: "CcsmApp") -> list[SessionKey]:
     return [key for key, row in app.fleet.rows.items() if row.interrupted and not row.archived]
 
@@ -40,9 +40,8 @@ def _interrupted(app: "CcsmApp") -> list[SessionKey]:
 def _announce_restore(app: "CcsmApp") -> None:
     if count := len(_interrupted(app)):
         were, them = ("was", "it") if count == 1 else ("were", "them")
-        offer = (
-            f"{_count(count)} {were} running when ccsm went down. {app.keymap.describe('resume_all')} resumes {them}."
-        )
+        offer = f"{counted(count, 'session')} {were} running when ccsm went down."
+        offer += f" {app.keymap.describe('resume_all')} resumes {them}."
         app.notify(offer, timeout=_OFFER_SECONDS, markup=False)
 
 
@@ -50,13 +49,15 @@ def _resume_all(app: "CcsmApp") -> None:
     async def resume(host: str) -> None:
         rows = await app.fleet.links[host].call(ResumeAll())
         failed = [row.name for row in rows if not row.is_running]
-        app.footer.flash(f"Resumed {_count(len(rows) - len(failed))}")
+        app.footer.flash(f"Resumed {counted(len(rows) - len(failed), 'session')}")
         if failed:
             app.report(f"Did not resume: {', '.join(failed)}. Each pane says why.")
 
     interrupted = _interrupted(app)
     app.clear_notifications()
-    app.footer.flash(f"Resuming {_count(len(interrupted))}…" if interrupted else "No session was interrupted")
+    app.footer.flash(
+        f"Resuming {counted(len(interrupted), 'session')}…" if interrupted else "No session was interrupted"
+    )
     for host in {key.host for key in interrupted}:
         app.spawn(resume(host))
 
@@ -118,16 +119,16 @@ async def _relocate(app: "CcsmApp") -> None:
     key, row = current(app)
     link = app.fleet.links[key.host]
     likely = await link.call(requests.SuggestFolder(row.name))
-    dialog = RelocationDialog(row, likely, lambda folder: link.call(requests.Relocate(row.name, folder)))
-    if moved := await app.ask(dialog):
-        app.footer.flash(f"{_count(len(moved))} followed the project to {short_path(moved[0].cwd)}")
+    machine, beside = await link.call(DescribeMachine()), await link.call(Subfolders(os.path.dirname(row.cwd)))
+    if moved := await app.ask(RelocationDialog(link, row, machine.home, likely, beside)):
+        app.footer.flash(f"{counted(len(moved), 'session')} followed the project to {short_path(moved[0].cwd)}")
         app.resume(key)
 
 
 async def _strays(app: "CcsmApp") -> None:
     from ccsm_tui.ui.dialogs.strays import StraysDialog
 
-    link = app.fleet.links[app.panes.focused.host] if app.panes.focused else app.fleet.local
+    link = link_in_view(app)
     await app.ask(StraysDialog(link, await link.call(requests.ListStrays())))
 
 

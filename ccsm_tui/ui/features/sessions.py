@@ -2,39 +2,21 @@
 
 from typing import TYPE_CHECKING
 
-from ccsm_tui.errors import CcsmError
-from ccsm_tui.protocol.layout import SessionKey
-from ccsm_tui.protocol.rows import SessionRow
+from ccsm_tui.protocol.places import DescribeMachine
 from ccsm_tui.protocol.sessions import ArchiveSession, ForkSession, RemoveSession, RenameSession, StopSession
 from ccsm_tui.ui.actions import Action
+from ccsm_tui.ui.features.common import confirmed, current, host_in_view, may_interrupt
+from ccsm_tui.ui.features.places import offer_to_delete
 
 if TYPE_CHECKING:
     from ccsm_tui.ui.app import CcsmApp
 
 
-def current(app: "CcsmApp") -> tuple[SessionKey, SessionRow]:
-    """The session that an action applies to."""
-    if app.panes.focused is None or app.panes.focused_row is None:
-        raise CcsmError("This pane has no session")
-    return app.panes.focused, app.panes.focused_row
-
-
-async def confirmed(app: "CcsmApp", question: str, verb: str) -> bool:
-    from ccsm_tui.ui.dialogs.confirm import Confirm
-
-    return bool(await app.ask(Confirm(question, verb)))
-
-
-async def may_interrupt(app: "CcsmApp", row: SessionRow, verb: str) -> bool:
-    if row.status not in ("working", "waiting"):
-        return True
-    return await confirmed(app, f"{row.name} is in the middle of a turn. {verb} it anyway?", verb)
-
-
 async def _new(app: "CcsmApp") -> None:
     from ccsm_tui.ui.dialogs.new_session import NewSessionDialog
 
-    await app.ask(NewSessionDialog(app))
+    host = host_in_view(app)
+    await app.ask(NewSessionDialog(app, host, await app.fleet.links[host].call(DescribeMachine())))
 
 
 async def _rename(app: "CcsmApp") -> None:
@@ -74,9 +56,14 @@ async def _remove(app: "CcsmApp") -> None:
         app.router.run(app.actions["remove_folder"].run)
         return
     key, row = current(app)
+
+    async def remove() -> None:
+        await (link := app.fleet.links[key.host]).call(RemoveSession(row.name))
+        app.router.run(lambda app: offer_to_delete(app, link, row.cwd))
+
     what = "Stop and remove" if row.is_running else "Remove"
     if await confirmed(app, f"{what} {row.name}? Its folder and its conversation stay on disk.", "Remove"):
-        app.spawn(app.fleet.links[key.host].call(RemoveSession(row.name)))
+        app.spawn(remove())
 
 
 def _fork(app: "CcsmApp") -> None:

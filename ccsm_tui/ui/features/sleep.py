@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from ccsm_tui.protocol.status import SleepSession, WhyAwake
 from ccsm_tui.ui.actions import Action
-from ccsm_tui.ui.features.sessions import confirmed, current
+from ccsm_tui.ui.features.common import confirmed, current
 
 if TYPE_CHECKING:
     from ccsm_tui.ui.app import CcsmApp

@@ -11,11 +11,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from ccsm_tui.errors import CcsmError
-from ccsm_tui.history.export import front_matter, harmless
+from ccsm_tui.history.export import front_matter
 from ccsm_tui.history.terms import Matcher
 from ccsm_tui.protocol.history import Conversation, ExportMarkdown, Stretch
 from ccsm_tui.protocol.link import Link
-from ccsm_tui.text import one_line, short_path
+from ccsm_tui.text import lines_as_text, one_line, short_path
 from ccsm_tui.ui.dialogs.base import Dialog
 from ccsm_tui.ui.dialogs.prompt import Prompt
 from ccsm_tui.ui.history.conversation_view import ConversationView
@@ -95,7 +95,7 @@ class Reader(Dialog[None]):
         try:
             with file:
                 while True:
-                    await asyncio.to_thread(file.write, harmless(stretch.text))
+                    await asyncio.to_thread(file.write, lines_as_text(stretch.text))
                     if stretch.end is None:
                         break
                     request = ExportMarkdown(

@@ -9,10 +9,10 @@ from rich.text import Text
 from rich.theme import Theme
 from textual.strip import Strip
 
-from ccsm_tui.history.export import SPEAKERS, harmless
+from ccsm_tui.history.export import SPEAKERS
 from ccsm_tui.history.terms import Matcher
 from ccsm_tui.protocol.history import Block
-from ccsm_tui.text import one_line
+from ccsm_tui.text import lines_as_text, one_line
 from ccsm_tui.ui.lines import strip_of
 from ccsm_tui.ui.look import Look
 
@@ -68,7 +68,7 @@ class Typesetter(NamedTuple):
         return [Strip.join([edge, line]) for line in self._wrapped(text, self.width - len(margin), self.look.muted)]
 
     def _wrapped(self, text: str, width: int, style: Style) -> list[Strip]:
-        body = Text(harmless(text).strip("\n").expandtabs(4), style)
+        body = Text(lines_as_text(text).strip("\n").expandtabs(4), style)
         for start, end in self.matcher.spans(body.plain):
             body.stylize(match_style(self.look), start, end)
         return Strip.from_lines(_CONSOLE.render_lines(body, _CONSOLE.options.update_width(max(2, width)), pad=False))
@@ -80,7 +80,7 @@ class Typesetter(NamedTuple):
         markdown = Markdown("", code_theme="ansi_dark", hyperlinks=False, inline_code_theme="ansi_dark")
         # Rich would drop whatever looks like HTML, such as the end of `Vec<String>`.
         parser = MarkdownIt(options_update={"html": False}).enable(["strikethrough", "table"]).disable("entity")
-        markdown.parsed = parser.parse(harmless(text))
+        markdown.parsed = parser.parse(lines_as_text(text))
         with _CONSOLE.use_theme(self._theme()):
             lines = _CONSOLE.render_lines(markdown, _CONSOLE.options.update_width(self.width), pad=False)
         # A link's target is decoded on its way here, and may hold controls again.

@@ -46,7 +46,7 @@ def columns_for(rows: list[SessionRow], width: int) -> list[Column]:
     return chosen
 
 
-def session(row: SessionRow, is_shown: bool, columns: list[Column], look: Look) -> Line:
+def session(row: SessionRow, is_shown: bool, columns: list[Column], width: int, look: Look) -> Line:
     name_style = look.accent if is_shown else look.strong if row.needs_you else look.plain
     left = (
         ("▌" if is_shown else " ", look.accent),
@@ -55,8 +55,12 @@ def session(row: SessionRow, is_shown: bool, columns: list[Column], look: Look) 
         (row.name, name_style if row.is_running or is_shown else look.muted),
         (f" +{row.queued}" if row.queued else "", look.notice),
     )
-    cells = (f" {one_line(value(row))[: abs(size)]:{'<' if size < 0 else '>'}{abs(size)}}" for value, size in columns)
-    return left, (("".join(cells) + " ", look.muted),)
+    cells = [f" {one_line(value(row))[: abs(size)]:{'<' if size < 0 else '>'}{abs(size)}}" for value, size in columns]
+    added, removed = meters.changes(row)
+    room = width - 2 - _BEFORE_NAME - min(_ROOM_FOR_NAME, cell_len(row.name)) - len(added + removed)
+    while cells and len("".join(cells)) > room:  # the changes take the place of the first columns
+        del cells[0]
+    return left, ((added, look.status["done"]), (removed, look.problem), ("".join(cells) + " ", look.muted))
 
 
 def detail(row: SessionRow, look: Look) -> Line:

@@ -104,7 +104,7 @@ class Sidebar(Lines):
             elif isinstance(line, Detail):
                 drawn = drawing.detail(rows[line.key], look)
             else:
-                drawn = drawing.session(rows[line], line == app.panes.focused, columns, look)
+                drawn = drawing.session(rows[line], line == app.panes.focused, columns, width, look)
             strips.append(drawing.draw(drawn, width, look, line == highlighted))
         if not lines and (self.filter_text or self.shows_archive):
             strips.append(drawing.draw((((" Nothing here", look.muted),), ()), width, look))

@@ -9,10 +9,10 @@ from typing import Any
 
 import ccsm_tui
 from ccsm_tui.errors import CcsmError
-from ccsm_tui.history.worker import CRASHED, DAMAGED, DONE, LENGTH_BYTES, NEWS, framed
+from ccsm_tui.jobs import CRASHED, DAMAGED, DONE, LENGTH_BYTES, NEWS, framed
 
 # Without `site`, which is a third of Python's start-up time; the worker is given the server's own path instead.
-_COMMAND = (sys.executable, "-S", "-P", "-c", "from ccsm_tui.history.worker import main; main()")
+_COMMAND = (sys.executable, "-S", "-P", "-c", "import sys; from {} import Jobs; Jobs(*sys.argv[1:]).serve()")
 
 
 class DamagedIndexError(CcsmError):
@@ -24,8 +24,9 @@ class WorkerGoneError(CcsmError):
 
 
 class Worker:
-    def __init__(self, index: str, on_news: Callable[[Any], object] = lambda news: None) -> None:
-        self._index, self._on_news = index, on_news
+    def __init__(self, module: str, *arguments: str, on_news: Callable[[Any], object] = lambda news: None) -> None:
+        """`module` has a subclass of `jobs.Jobs` by that name, which takes the arguments."""
+        self._command, self._on_news = [*_COMMAND[:-1], _COMMAND[-1].format(module), *arguments], on_news
         self._process: asyncio.subprocess.Process | None = None
         self._turn = asyncio.Lock()
         self._is_closed = False
@@ -38,7 +39,7 @@ class Worker:
                 word, value = await self._exchange(framed(job, arguments))
             except (OSError, asyncio.IncompleteReadError) as error:
                 self.stop()
-                raise WorkerGoneError("the history worker ended unexpectedly; try again") from error
+                raise WorkerGoneError("a worker ended unexpectedly; try again") from error
             except asyncio.CancelledError:  # its answer would be taken for the next job's
                 self.stop()
                 raise
@@ -46,12 +47,18 @@ class Worker:
             return value
         raise {DAMAGED: DamagedIndexError, CRASHED: RuntimeError}.get(word, CcsmError)(value)
 
+    async def do_once(self, job: str, **arguments: object) -> Any:
+        try:
+            return await self.do(job, **arguments)
+        finally:
+            self.stop()
+
     async def _exchange(self, message: bytes) -> tuple[str, Any]:
         if self._process is None or self._process.returncode is not None:
             path = os.pathsep.join(filter(None, (*sys.path, os.path.dirname(ccsm_tui.__path__[0]))))
             environment, pipe = os.environ | {"PYTHONPATH": path, "PYTHONHASHSEED": "0"}, asyncio.subprocess.PIPE
             self._process = await asyncio.create_subprocess_exec(
-                *_COMMAND, self._index, stdin=pipe, stdout=pipe, env=environment
+                *self._command, stdin=pipe, stdout=pipe, env=environment
             )
         to_worker, from_worker = self._process.stdin, self._process.stdout
         assert to_worker and from_worker

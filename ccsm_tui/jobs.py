@@ -1,0 +1,56 @@
+"""A worker process: takes jobs from the server on standard input, one at a time, and dies when that closes.
+
+A message is a length and a marshalled pair. To the worker it is a job's name and arguments; from it, one of the
+words below and a value. A command may be waiting for the process to start, so this imports next to nothing.
+"""
+
+import _thread
+import marshal
+import os
+import sys
+from _queue import SimpleQueue
+
+from ccsm_tui.errors import CcsmError
+
+NEWS, DONE, FAILED, DAMAGED, CRASHED = "news", "done", "failed", "damaged", "crashed"
+LENGTH_BYTES = 4
+
+
+def framed(word: str, value: object) -> bytes:
+    message = marshal.dumps((word, value))  # type: ignore[arg-type]
+    return len(message).to_bytes(LENGTH_BYTES) + message
+
+
+def send(word: str, value: object) -> None:
+    sys.stdout.buffer.write(framed(word, value))
+    sys.stdout.buffer.flush()
+
+
+def _listen(inbox: "SimpleQueue[bytes]") -> None:
+    """On a thread of its own, so that the worker ends with the server even in the middle of a job."""
+    while length := sys.stdin.buffer.read(LENGTH_BYTES):
+        inbox.put(sys.stdin.buffer.read(int.from_bytes(length)))
+    os._exit(0)
+
+
+class Jobs:
+    """Each public method of a subclass is a job."""
+
+    def serve(self) -> None:
+        inbox: SimpleQueue[bytes] = SimpleQueue()
+        _thread.start_new_thread(_listen, (inbox,))
+        while True:
+            name, arguments = marshal.loads(inbox.get())
+            try:
+                send(DONE, getattr(self, name)(**arguments))
+            except Exception as error:
+                send(*self._explained(error))
+
+    def _explained(self, error: Exception) -> tuple[str, str]:
+        import traceback
+
+        if isinstance(error, CcsmError):
+            return FAILED, str(error)
+        if isinstance(error, OSError):
+            return FAILED, f"{error.filename or 'a file'}: {error.strerror or error}"
+        return CRASHED, traceback.format_exc()

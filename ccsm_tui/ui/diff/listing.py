@@ -1,0 +1,97 @@
+"""A diff as numbered lines. Each is coloured only when it is first looked at, so a long diff opens at once."""
+
+import re
+from bisect import bisect_right
+from functools import cache, lru_cache
+from itertools import accumulate
+
+from pygments.lexer import Lexer
+from pygments.lexers import find_lexer_class_for_filename
+from rich.style import Style
+from rich.syntax import ANSI_DARK, ANSISyntaxTheme
+from rich.text import Text
+
+from ccsm_tui.protocol.places import FileDiff
+from ccsm_tui.text import one_line
+from ccsm_tui.ui.look import Look
+
+_HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)\S* @@ ?(.*)")
+_BLOCK, _LONGEST_COLOURED, _LONGEST_LINE = 60, 400, 2000
+# The terminal's own sixteen colours, as in the panes.
+_SYNTAX = ANSISyntaxTheme(ANSI_DARK)
+_TINTS = {True: {"+": "#12301c", "-": "#3a1a1e"}, False: {"+": "#dcf5e0", "-": "#fbe0e0"}}
+
+
+def counts(added: int, removed: int, look: Look) -> Text:
+    return Text.assemble(
+        (f" +{added}" * bool(added), look.status["done"]), (f" -{removed}" * bool(removed), look.problem)
+    )
+
+
+@cache
+def _lexer(name: str) -> Lexer | None:
+    found = find_lexer_class_for_filename(name)
+    return found(stripnl=False) if found else None
+
+
+class Listing:
+    def __init__(self, files: list[FileDiff], look: Look, is_dark: bool) -> None:
+        self.files, self._look, self._tints = files, look, _TINTS[is_dark]
+        self._hunks = [file.patch[at + 1 :] if (at := file.patch.find("\n@@")) >= 0 else "" for file in files]
+        # A heading, the hunks and a blank line for each file.
+        self.starts = [0, *accumulate(hunks.count("\n") + 2 for hunks in self._hunks)]
+        self._lines = lru_cache(64)(self._numbered)
+        self._block = lru_cache(64)(self._coloured)
+
+    def __len__(self) -> int:
+        return self.starts[-1]
+
+    def file_at(self, line: int) -> int:
+        return min(bisect_right(self.starts, line), len(self.files)) - 1
+
+    def line(self, number: int) -> tuple[Text, Text, Style]:
+        """Its margin, its text and the style under both."""
+        look, at = self._look, self.file_at(number)
+        file, place = self.files[at], number - self.starts[at] - 1
+        if place < 0:
+            note = f"  {file.note}" * bool(file.note)
+            heading = Text.assemble((one_line(file.path), look.accent), counts(file.added, file.removed, look))
+            return heading.append(note, look.muted), Text(), look.plain
+        if place >= len(lines := self._lines(at)):
+            return Text(), Text(), look.plain
+        label, sign, text = lines[place]
+        if sign not in "+- ":
+            return Text(f"{'⋯':>5}   {text}", look.muted), Text(), look.plain
+        margin = Text.assemble(
+            (f"{label:>5} ", look.muted), (f"{sign} ", look.problem if sign == "-" else look.status["done"])
+        )
+        tint = Style(bgcolor=self._tints[sign]) if sign in self._tints and not look.is_colourless else look.plain
+        return margin, self._block(at, place // _BLOCK)[place % _BLOCK], tint
+
+    def _numbered(self, at: int) -> list[tuple[int, str, str]]:
+        lines, old, new = [], 0, 0
+        for line in self._hunks[at].split("\n")[:-1]:
+            sign, text = line[:1] or " ", one_line(line[1:_LONGEST_LINE].removesuffix("\r").expandtabs(4))
+            if hunk := _HUNK.match(sign + text):
+                old, new, text = int(hunk[1]), int(hunk[2]), hunk[3]
+            lines.append((old if sign == "-" else new, sign, text))
+            old, new = old + (sign in "- "), new + (sign in "+ ")
+        return lines
+
+    def _coloured(self, at: int, block: int) -> list[Text]:
+        """The old and the new side are read apart, and each hunk afresh, so that an open string ends with it."""
+        lines = self._lines(at)[block * _BLOCK : (block + 1) * _BLOCK]
+        texts = [Text(text) for _, _, text in lines]
+        if lexer := _lexer(self.files[at].path.rpartition("/")[2]):
+            hunks = list(accumulate(sign == "@" for _, sign, _ in lines))
+            for hunk, side in ((hunk, side) for hunk in set(hunks) for side in ("- ", "+ ")):
+                places = [
+                    place
+                    for place, (_, sign, text) in enumerate(lines)
+                    if hunks[place] == hunk and sign in side and len(text) <= _LONGEST_COLOURED
+                ]
+                tokens = lexer.get_tokens("\n".join(lines[place][2] for place in places))
+                whole = Text.assemble(*((text, _SYNTAX.get_style_for_token(kind)) for kind, text in tokens))
+                for place, text in zip(places, whole.split("\n", allow_blank=True), strict=False):
+                    texts[place] = text
+        return texts

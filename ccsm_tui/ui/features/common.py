@@ -1,0 +1,39 @@
+"""What actions share."""
+
+from typing import TYPE_CHECKING
+
+from ccsm_tui.errors import CcsmError
+from ccsm_tui.protocol.layout import SessionKey
+from ccsm_tui.protocol.link import Link
+from ccsm_tui.protocol.rows import SessionRow
+from ccsm_tui.ui.fleet import LOCAL
+
+if TYPE_CHECKING:
+    from ccsm_tui.ui.app import CcsmApp
+
+
+def current(app: "CcsmApp") -> tuple[SessionKey, SessionRow]:
+    """The session that an action applies to."""
+    if app.panes.focused is None or app.panes.focused_row is None:
+        raise CcsmError("This pane has no session")
+    return app.panes.focused, app.panes.focused_row
+
+
+def host_in_view(app: "CcsmApp") -> str:
+    return app.panes.focused.host if app.panes.focused else LOCAL
+
+
+def link_in_view(app: "CcsmApp") -> Link:
+    return app.fleet.links[host_in_view(app)]
+
+
+async def confirmed(app: "CcsmApp", question: str, verb: str) -> bool:
+    from ccsm_tui.ui.dialogs.confirm import Confirm
+
+    return bool(await app.ask(Confirm(question, verb)))
+
+
+async def may_interrupt(app: "CcsmApp", row: SessionRow, verb: str) -> bool:
+    if row.status not in ("working", "waiting"):
+        return True
+    return await confirmed(app, f"{row.name} is in the middle of a turn. {verb} it anyway?", verb)

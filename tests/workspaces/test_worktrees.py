@@ -1,0 +1,92 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.support import sandbox
+from tests.support.agents import converse, transcripts_holding
+from tests.support.repos import commit, git, repository
+from tests.support.waiting import wait_for
+
+
+@pytest.fixture
+def repo(machine):
+    return repository(machine.project, {"src/main.py": ""})
+
+
+def start(machine, branch, **options):
+    return Path(machine.new("--cli", "shell", "--worktree", branch, **options)["cwd"])
+
+
+def test_a_new_an_existing_and_a_remote_branch(machine, repo):
+    git(repo, "branch", "old")
+    git(other := repository(machine.home / "other", {"theirs": ""}), "branch", "review")
+    git(repo, "remote", "add", "-f", "origin", other)
+    fresh, old, review = start(machine, "feat/login", cwd=repo / "src"), start(machine, "old"), start(machine, "review")
+    assert fresh == machine.home / "ccsm-workspaces/worktrees/demo/feat-login/src"
+    assert [git(path, "status", "-sb") for path in (fresh, old, review)] == [
+        "## feat/login",
+        "## old",
+        "## review...origin/review",
+    ]
+
+
+def test_ignored_files_are_copied_before_the_set_up_runs(machine, repo):
+    for name in (".env", "src/.env"):
+        (repo / name).write_text("KEY=1")
+    machine.write_settings(
+        'worktree_copy = ["**/.env", "missing"]\nworktree_setup = "mkdir build; cp .env build/$CCSM_BRANCH"'
+    )
+    path = start(machine, "work")
+    assert (path / "src/.env").read_text() == (path / "build/work").read_text() == "KEY=1"
+    assert "ignored files, such as build/work" in machine.run("rm", 1, "--yes", "--with-place").stderr
+    (path / "build/work").unlink()
+    machine.ok("workspace", "delete", path)
+    assert not path.exists() and "work" in git(repo, "branch")
+
+
+def test_a_failed_set_up_is_explained_and_taken_back(machine, repo):
+    machine.write_settings('worktree_setup = "touch half; echo no such package >&2; exit 3"')
+    assert "set-up command failed: no such package" in machine.fails(
+        "new", "-d", "--cli", "shell", "--worktree", "work"
+    )
+    assert (git(repo, "branch"), git(repo, "worktree", "list").count("\n"), machine.rows()) == ("* main", 0, [])
+
+
+@pytest.mark.parametrize("branch", ["main", "-b", "../up", "a..b", "", "@{-1}", "a b"])
+def test_a_bad_branch_is_refused(machine, repo, branch):
+    said = machine.fails("new", "-d", "--cli", "shell", f"--worktree={branch}")
+    assert ("is already" if branch == "main" else "not a valid branch name") in said
+    assert git(repo, "branch") == "* main" and not list(machine.home.glob("ccsm-workspaces/*/*/*"))
+
+
+def test_a_folder_that_is_no_repository_is_refused(machine):
+    assert "not a git repository" in machine.fails("new", "-d", "--cli", "shell", "--worktree", "work")
+
+
+def test_removing_a_session_never_deletes_a_dirty_worktree_or_unpushed_commits(machine, repo):
+    path = start(machine, "work")
+    machine.new("--cli", "shell", cwd=path / "src")
+    assert "session 2" in machine.run("rm", 1, "--yes", "--with-place").stderr
+    (path / "app.py").write_text("changed")
+    assert "uncommitted changes" in machine.run("rm", 2, "--yes", "--with-place").stderr
+    commit(path, {})
+    assert "unpushed commits" in machine.fails("workspace", "delete", path)
+    git(repo, "merge", "-q", "work")
+    machine.ok("workspace", "delete", path)
+    assert git(repo, "worktree", "list").count("\n") == 0
+
+
+@pytest.mark.parametrize("place", [["--workspace", "--repo", "."], ["--worktree", "work"]], ids=["clone", "worktree"])
+def test_a_real_agent_starts_and_resumes_there(machine, model, cli, repo, place):
+    expected = machine.home / "ccsm-workspaces" / ("ws-1" if "--workspace" in place else "worktrees/demo/work")
+    os.environ |= sandbox.configure_agents(machine.home, model.url, [repo, expected])
+    machine.new("--cli", cli, *place)
+    converse(machine, 1, "before the stop")
+    machine.ok("server", "stop", "--force")
+    machine.ok("resume", 1, "--detach", cwd=machine.home)
+    converse(machine, 1, "after the stop")
+    assert wait_for(lambda: transcripts_holding(machine, "after the stop")) == transcripts_holding(
+        machine, "before the stop"
+    )
+    assert os.readlink(f"/proc/{machine.row(1)['pid']}/cwd") == machine.row(1)["cwd"] == str(expected)
