@@ -38,3 +38,8 @@ def age(seconds: float) -> str:
         if seconds >= length:
             return f"{int(seconds // length)}{unit}"
     return "now"
+
+
+def receipts_in_brief(receipts: dict[str, str]) -> str:
+    by_state = {state: [name for name in receipts if receipts[name] == state] for state in receipts.values()}
+    return "; ".join(f"{state}: {', '.join(names)}" for state, names in by_state.items())

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol
 
+from ccsm_tui.agents.hooks import Integration
 from ccsm_tui.agents.usage import Usage
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.store.settings import Cli
@@ -23,6 +24,8 @@ class Launch:
     home: str
     cwd: str
     notes: Path  # an empty folder, private to the user, for files that this launch needs
+    name: str = ""
+    integration: Integration = Integration()  # noqa: RUF009
 
     def require(self, flag: str, purpose: str) -> None:
         if not self.usage.supports(flag):

@@ -1,6 +1,8 @@
 """Telling a record that a live process wrote from one that a dead process left behind."""
 
 import contextlib
+import os
+import sys
 
 import psutil
 
@@ -28,3 +30,11 @@ def lineage(pid: int) -> list[int]:
     with contextlib.suppress(psutil.Error):
         return [pid, *(parent.pid for parent in psutil.Process(pid).parents())]
     return [pid]
+
+
+def session_leader(pid: int) -> int:
+    """The first process on its terminal, or 0."""
+    with contextlib.suppress(OSError):
+        if sys.platform != "win32":
+            return os.getsid(pid)
+    return 0

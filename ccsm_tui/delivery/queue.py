@@ -26,6 +26,7 @@ class Message(msgspec.Struct, eq=False, omit_defaults=True):
     attempt: Attempt | None = None
     # Why it was given up. It is kept, so that its text is not lost, but is never tried again.
     failure: str | None = None
+    posts: list[int] = []  # the channel messages that it is made of
 
 
 class Queue:

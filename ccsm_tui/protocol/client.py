@@ -41,17 +41,17 @@ class Client:
         return cls(channel, paths) if channel else None
 
     @classmethod
-    def connect(cls) -> Client:
-        """A connection to the server, which is started if need be."""
+    def connect(cls, socket: str | None = None) -> Client:
+        """A connection to the server at that socket; or else to this user's, which is started if need be."""
         try:
-            return cls._greet()
+            return cls._greet(socket)
         except ServerGoneError:  # it was on its way out
-            return cls._greet()
+            return cls._greet(socket)
 
     @classmethod
-    def _greet(cls) -> Client:
+    def _greet(cls, socket: str | None) -> Client:
         paths = Paths()
-        if (channel := transport.for_this_platform().connect(paths.socket)) is None:
+        if (channel := transport.for_this_platform().connect(socket or paths.socket)) is None:
             from ccsm_tui.protocol.spawn import reach_server
 
             channel = reach_server(paths, may_start=True)

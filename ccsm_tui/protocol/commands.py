@@ -28,10 +28,14 @@ COMMANDS = {
     "sleep": ("status", "Free a session's memory until it is next opened"),
     "doctor": ("status", "Explain a session's status"),
     "show": ("history", "Print a conversation as Markdown"),
+    "channel": ("channels", "List channels, read or post messages, and add or remove members"),
+    "setup": ("channels", "Let agents started outside ccsm join in; edits the CLIs' settings"),
+    "mcp": ("mcp", "For agents: ccsm's MCP server"),
+    "hook": ("hook", "For agents: ccsm's hook"),
     "server": ("server", "Show, restart or stop the server"),
 }
 
 RESERVED_NAMES = frozenset(COMMANDS) | {
-    *("branch", "channel", "completion", "export", "help", "hook", "mcp", "memory"),
-    *("refresh", "setup", "snapshot", "tree", "trim", "upgrade", "web"),
+    *("branch", "completion", "export", "help", "memory", "user"),
+    *("refresh", "snapshot", "tree", "trim", "upgrade", "web"),
 }

@@ -5,10 +5,14 @@ import itertools
 from pathlib import Path
 
 from ccsm_tui.agents.scan import Source
+from ccsm_tui.agents.storages import STORAGES
 from ccsm_tui.agents.transcripts import Transcript
+from ccsm_tui.agents.turns import Turn
+from ccsm_tui.safety.errors import explained
+from ccsm_tui.safety.vault import Conversation
 from ccsm_tui.text import one_line
 
-_FIRST_RECORDS, _LAST_BYTES = 200, 1 << 19
+_FIRST_RECORDS, _LAST_BYTES, _MOST_CHARACTERS = 200, 1 << 19, 60_000
 
 
 def clipped(text: str, length: int) -> str:
@@ -16,20 +20,37 @@ def clipped(text: str, length: int) -> str:
     return line if len(line) <= length else f"{line[:length]}…"
 
 
-def _open(kind: str, home: Path, path: Path) -> Transcript:
+def open_transcript(kind: str, home: Path, path: Path) -> Transcript:
     return Transcript(Source(kind, str(home), "", str(path), path.stat()))
 
 
 def first_prompt(kind: str, home: Path, path: Path) -> str:
     with contextlib.suppress(OSError):
-        records = itertools.islice(_open(kind, home, path).by_record(with_results=False), _FIRST_RECORDS)
+        records = itertools.islice(open_transcript(kind, home, path).by_record(with_results=False), _FIRST_RECORDS)
         return next((turn.text for turns in records for turn in turns if turn.role == "user"), "")
     return ""
 
 
+def last_turns(conversation: Conversation, count: int) -> list[Turn]:
+    """What the user and the agent said last, as far as that is in the transcript's last 16 MB."""
+    kind, home, guid, cwd = conversation
+    turns: list[Turn] = []
+    with explained("read the transcript"):
+        for path in STORAGES[kind].parts(home, guid, cwd)[-1:]:
+            transcript = open_transcript(kind, home, path)
+            for reach in (_LAST_BYTES, 32 * _LAST_BYTES):
+                said = transcript.turns(start := max(0, transcript.size() - reach), with_results=False)
+                turns = [turn for turn in said if turn.role in ("user", "agent") and turn.text][-count:]
+                if len(turns) == count or not start:
+                    break
+    for turn in turns:
+        turn.text = turn.text[: max(500, _MOST_CHARACTERS // len(turns))]
+    return turns
+
+
 def last_answer(kind: str, home: Path, path: Path) -> str:
     with contextlib.suppress(OSError):
-        transcript = _open(kind, home, path)
+        transcript = open_transcript(kind, home, path)
         turns = transcript.turns(max(0, transcript.size() - _LAST_BYTES), with_results=False)
         return ["", *(turn.text for turn in turns if turn.role == "agent" and turn.text)][-1]
     return ""

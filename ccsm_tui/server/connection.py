@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 import msgspec
 
 from ccsm_tui.errors import CcsmError
+from ccsm_tui.protocol import transport
 from ccsm_tui.protocol.base import LineSplitter, read_envelope, to_line
 from ccsm_tui.protocol.windows import Notice
 from ccsm_tui.server.core import Server
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from ccsm_tui.server.window import Window
 
 log = logging.getLogger(__name__)
-_WITHOUT_HELLO = ("hello", "server_status", "stop_server")
+_WITHOUT_HELLO = ("hello", "server_status", "stop_server", "hook")
 # A client this far behind has stopped reading.
 _MOST_UNSENT = 64 << 20
 
@@ -35,6 +36,11 @@ class Connection(asyncio.Protocol):
     def environment(self) -> dict[str, str]:
         """The client's, which is what its children get."""
         return dict(json.loads(self.environment_json or "{}"))
+
+    @cached_property
+    def peer_pid(self) -> int | None:
+        """As the system tells it, not the client."""
+        return transport.for_this_platform().peer_pid(self._transport)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)

@@ -37,6 +37,7 @@ class Server:
         self.lifecycle = Lifecycle(self.sessions, self.settings, self.registry, paths, open_pool(child_umask))
         self.routes: dict[str, Route] = {}
         self.connections: set[Connection] = set()
+        self.started: Signal[[]] = Signal()  # a while after, for chores that can wait
         self.greeted: Signal[[Connection]] = Signal()
         self.attached: Signal[[Connection]] = Signal()
         self.disconnected: Signal[[Connection]] = Signal()

@@ -88,11 +88,11 @@ class Courier:
     async def _to_agent(self, tracker: AgentTracker) -> None:
         if self._message.attempt and self._message.as_command:
             raise CcsmError("the session stopped just as it was being written, so it may not have run")
-        text = wording.for_agent(self._message.text, self._message.as_command)
         for _ in range(_TRIES):
             await self._wait_until_free()
             if self._recorded(tracker):  # by an attempt that a crash or a stop cut short
                 return
+            text = wording.for_agent(self._message.text, self._message.as_command)
             self._note_attempt(tracker.transcript.path if tracker.transcript else None)
             self._transcripts.clear()
             self.has_pasted, self._pasted_at = True, time.monotonic()

@@ -25,6 +25,8 @@ class Couriers:
         self._server, self._watch, self.queue = server, watch_of(server), Queue(server.registry)
         # The message has left the queue. Its `failure` is None if it was delivered.
         self.settled: Signal[[Session, Message]] = Signal()
+        # Just before, so that whoever keeps a record of their own cannot miss it in a crash.
+        self.settling: Signal[[Session, Message]] = Signal()
         self._at_work: dict[Session, tuple[Courier, asyncio.Task[None]]] = {}
         self._waking: set[Session] = set()
         self._watch.judged.connect(self._advance)
@@ -36,8 +38,12 @@ class Couriers:
     def send(
         self, session: Session, text: str, sender: str, environment: Mapping[str, str], as_command: bool = False
     ) -> Message:
+        message = self.add(session, Message(wording.cleaned(text), sender, as_command), environment)
+        self._server.sessions.prompted.emit(session)
+        return message
+
+    def add(self, session: Session, message: Message, environment: Mapping[str, str]) -> Message:
         """Store it, and wake the session if it sleeps. A stopped session takes it when it is next resumed."""
-        message = Message(wording.cleaned(text), sender, as_command)
         self.queue.add(session.index, message)
         if session.record.asleep and session not in self._waking:
             self._waking.add(session)
@@ -60,10 +66,26 @@ class Couriers:
         self._recall(session)
         for message in messages:
             message.failure = message.failure or reason
+            self.settling.emit(session, message)
+        for message in messages:
             self.settled.emit(session, message)
         self._clear_problem(session)
         self._show(session)
         return len(messages)
+
+    def withdraw(self, session: Session, message: Message) -> None:
+        """One that has not been pasted."""
+        if self.queue.pending(session.index)[0] is message:
+            self._recall(session)
+        self.queue.remove(session.index, message)
+        self._advance(session)
+
+    def is_taking_now(self, session: Session) -> bool:
+        if session not in self._at_work or session.tracker is None:
+            return False
+        return not (courier := self._at_work[session][0]).is_stuck and (
+            courier.has_pasted or not session.tracker.obstacle()
+        )
 
     def is_about_to_send(self, session: Session) -> bool:
         """Whether a queued prompt will go in without the user doing anything."""
@@ -87,11 +109,13 @@ class Couriers:
             await courier.deliver()
         except CcsmError as error:
             message.failure = str(error)
+            self.settling.emit(session, message)
             self.queue.save(message)
             problem = f"{_FAILED}: {error}. `ccsm send --list {session.index}` shows it."
             self._server.sessions.set_problem(session, problem)
             self._server.broadcast(Notice(f"{session.record.name}: {problem}"))
         else:
+            self.settling.emit(session, message)
             self.queue.remove(session.index, message)
             self._clear_problem(session)
         del self._at_work[session]

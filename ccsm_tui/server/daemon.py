@@ -27,6 +27,7 @@ from ccsm_tui.store.paths import Paths
 log = logging.getLogger(__name__)
 # Asks the server to bind its socket again. Harmless to any other process that it might reach.
 _REBIND = signal.SIGWINCH
+_CHORES_DELAY = 2
 
 
 def main() -> None:
@@ -100,9 +101,11 @@ async def _serve(paths: Paths, child_umask: int, lock: filelock.BaseFileLock) ->
     Path(paths.pid).write_text(str(os.getpid()))
     log.info("server %s started as pid %d", __version__, os.getpid())
     _answer(READY)
+    chores = loop.call_later(_CHORES_DELAY, server.started.emit)
     gc.freeze()  # what start-up built never needs another look
 
     await server.stopping.wait()
+    chores.cancel()
     for listener in listeners:
         listener.close()
     Path(paths.socket).unlink(missing_ok=True)

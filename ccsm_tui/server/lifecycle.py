@@ -10,6 +10,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 
 from ccsm_tui.agents.homes import home_of
+from ccsm_tui.agents.hooks import Integration
 from ccsm_tui.agents.identities import IDENTITIES
 from ccsm_tui.agents.identity import RunningAgent
 from ccsm_tui.agents.launch import Launch, Mode, Plan
@@ -187,7 +188,9 @@ class Lifecycle:
         with explained("prepare the launch"):
             shutil.rmtree(notes, ignore_errors=True)
             notes.mkdir(parents=True)
-            plan = launcher.plan(Launch(mode, [*standing, *args], guid, name, cli, usage, home, record.cwd, notes))
+            launch = Launch(mode, [*standing, *args], guid, name, cli, usage, home, record.cwd, notes)
+            launch.name, launch.integration = record.name, Integration.called_for_by(self._settings.last_good)
+            plan = launcher.plan(launch)
         has_transcript = await self._check(session, Path(home), plan) if mode != "resume" else record.has_transcript
         # Nothing is awaited from here on, so two launches of one conversation cannot both get past this.
         if home and plan.guid:
@@ -208,6 +211,7 @@ class Lifecycle:
             archived=False,
             asleep=False,
         )
+        session.client = client
         self._run(session, [program, *plan.args], env | plan.env, Path(home), is_resume=mode != "first")
         self._sessions.set_problem(session, plan.notice)
         if plan.cwd:

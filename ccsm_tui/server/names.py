@@ -44,7 +44,7 @@ def checked(name: str) -> str:
     if name.startswith("-"):
         raise CcsmError(f"{name!r} looks like an option; start the name with something else")
     if name.casefold() in RESERVED_NAMES:
-        raise CcsmError(f"{name!r} is a ccsm command; choose another name")
+        raise CcsmError(f"{name!r} is a ccsm command, or reserved; choose another name")
     return name
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import os
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from ccsm_tui.agents.identities import IDENTITIES
-from ccsm_tui.agents.processes import is_author, lineage
+from ccsm_tui.agents.processes import is_author, lineage, session_leader
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.safety.evidence import project_transcripts
 from ccsm_tui.server.session import Session
@@ -61,9 +60,7 @@ async def require_closed(sessions: Sessions, session: Session, home: Path, guid:
 
 def _is_leftover(record: SessionRecord, pid: int) -> bool:
     """A wrapper can exit a moment before the CLI that it started."""
-    with contextlib.suppress(OSError):
-        return bool(record.run and os.getsid(pid) == record.run.pid)
-    return False
+    return bool(record.run and session_leader(pid) == record.run.pid)
 
 
 def whereabouts(sessions: Sessions, pid: int | None) -> str:

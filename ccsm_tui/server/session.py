@@ -1,6 +1,7 @@
 """A session as the server holds it: the stored record, and what is true only while the server runs."""
 
 import asyncio
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ccsm_tui.agents.identity import RunningAgent
@@ -27,6 +28,8 @@ class Session:
     changes: tuple[int, int] = (0, 0)
     problem: str | None = None
     remedy: str | None = None
+    # The environment of the client that last started it, for waking it when no client asks.
+    client: Mapping[str, str] | None = None
     # Held while starting or stopping, so that two of those at once make one.
     transition: asyncio.Lock = field(default_factory=asyncio.Lock)
 

@@ -2,7 +2,7 @@
 
 import itertools
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from msgspec import structs
@@ -29,6 +29,9 @@ class Sessions:
         self.active: Signal[[Session]] = Signal()  # it has printed; at most twice a second
         self.reported: Signal[[Session, Report]] = Signal()
         self.typed_in: Signal[[Session]] = Signal()  # by the user, or with `send --raw`
+        self.prompted: Signal[[Session]] = Signal()  # by the user, through the queue
+        # Names that agents outside ccsm have.
+        self.other_names: Callable[[], list[str]] = list
         self.looked_at: Signal[[Session]] = Signal()  # it took the keyboard in a window that has the focus
 
     def __iter__(self) -> Iterator[Session]:
@@ -55,11 +58,17 @@ class Sessions:
 
     def free_name(self, name: str | None, owner: Session | None = None) -> str:
         if name is None:
-            return names.made_up({session.record.name.casefold() for session in self})
+            return names.made_up(self._taken())
         name = names.checked(name)
         if (holder := self._named(name)) and holder is not owner:
             raise CcsmError(f"the name {name!r} is taken by session {holder.index}")
+        if name.casefold() in map(str.casefold, self.other_names()):
+            raise CcsmError(f"the name {name!r} is taken by an agent outside ccsm")
         return name
+
+    def _taken(self) -> set[str]:
+        own = (session.record.name for session in self._by_index.values())
+        return {name.casefold() for name in (*own, *self.other_names())}
 
     def name_like(self, title: str) -> str | None:
         """A free name that is as close to the title as the rules allow."""
@@ -69,7 +78,7 @@ class Sessions:
             names.checked(name)
         except CcsmError:
             name = f"session {name}"
-        taken = {session.record.name.casefold() for session in self._by_index.values()}
+        taken = self._taken()
         numbered = (f"{name}-{number}" if number > 1 else name for number in itertools.count(1))
         return next(free for free in numbered if free.casefold() not in taken)
 

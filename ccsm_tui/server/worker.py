@@ -84,3 +84,24 @@ class Worker:
     async def close(self) -> None:
         self._is_closed = True
         await self.stop_and_wait()
+
+
+class LingeringWorker(Worker):
+    """Stops by itself when it has had no job for a while."""
+
+    def __init__(self, module: str, seconds: float, *arguments: str) -> None:
+        super().__init__(module, *arguments)
+        self._seconds = seconds
+        self._timer: asyncio.TimerHandle | None = None
+
+    async def do(self, job: str, **arguments: object) -> Any:
+        try:
+            return await super().do(job, **arguments)
+        finally:
+            if self._timer:
+                self._timer.cancel()
+            self._timer = asyncio.get_running_loop().call_later(self._seconds, self._stop_if_idle)
+
+    def _stop_if_idle(self) -> None:
+        if not self._turn.locked():
+            self.stop()

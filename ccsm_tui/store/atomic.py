@@ -12,12 +12,12 @@ from typing import IO
 def replacing(target: Path) -> Iterator[IO[bytes]]:
     """A private file that takes the target's place only once it is whole and on disk."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=target.parent, prefix=".ccsm-")
+    draft = tempfile.NamedTemporaryFile(dir=target.parent, prefix=".ccsm-", delete=False)  # noqa: SIM115
     try:
-        with open(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(descriptor)
-        os.replace(draft, target)
+        with draft:
+            yield draft
+            draft.flush()
+            os.fsync(draft.fileno())
+        os.replace(draft.name, target)
     finally:
-        Path(draft).unlink(missing_ok=True)
+        Path(draft.name).unlink(missing_ok=True)

@@ -45,7 +45,10 @@ class Registry:
 
     @contextlib.contextmanager
     def transaction(self, durable: bool = True) -> Iterator[None]:
-        """Nothing may be awaited inside one."""
+        """Nothing may be awaited inside one. One inside another is part of that."""
+        if self.database.in_transaction:
+            yield
+            return
         self.write("BEGIN", (), durable)
         try:
             yield

@@ -17,5 +17,46 @@ MIGRATIONS = [
         idx INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
         message TEXT NOT NULL
     );
+    CREATE TABLE agents (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        idx INTEGER UNIQUE REFERENCES sessions ON DELETE CASCADE,
+        outsider BLOB,
+        gone REAL
+    );
+    CREATE TABLE members (
+        channel TEXT NOT NULL,
+        agent INTEGER NOT NULL REFERENCES agents ON DELETE CASCADE,
+        PRIMARY KEY (channel, agent)
+    );
+    CREATE TABLE invitations (
+        channel TEXT NOT NULL,
+        agent INTEGER NOT NULL REFERENCES agents ON DELETE CASCADE,
+        inviter INTEGER NOT NULL,
+        expires REAL NOT NULL,
+        PRIMARY KEY (channel, agent)
+    );
+    CREATE TABLE posts (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        channel TEXT NOT NULL,
+        sender INTEGER,
+        sender_name TEXT NOT NULL,
+        target_name TEXT,
+        text TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        depth INTEGER NOT NULL,
+        time REAL NOT NULL,
+        key TEXT UNIQUE
+    );
+    CREATE INDEX posts_by_channel ON posts (channel);
+    CREATE TABLE receipts (
+        post INTEGER NOT NULL REFERENCES posts ON DELETE CASCADE,
+        agent INTEGER NOT NULL REFERENCES agents ON DELETE CASCADE,
+        state TEXT NOT NULL,
+        call TEXT,
+        PRIMARY KEY (post, agent)
+    ) WITHOUT ROWID;
+    CREATE INDEX unread ON receipts (agent, post) WHERE state IN ('queued', 'failed');
+    CREATE INDEX paused ON receipts (post) WHERE state = 'paused';
+    CREATE INDEX receipts_by_call ON receipts (call) WHERE call IS NOT NULL;
     """,
 ]

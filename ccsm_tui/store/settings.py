@@ -64,6 +64,21 @@ class Notifications(Struct, forbid_unknown_fields=True):
     command: list[str] = []
 
 
+class Messaging(Struct, forbid_unknown_fields=True):
+    enabled: bool = True  # ccsm's MCP server, with all its tools
+    per_minute: Annotated[int, Meta(ge=1)] = 120
+    longest_chain: Annotated[int, Meta(ge=1)] = 30
+    invitation_minutes: Annotated[float, Meta(gt=0)] = 60
+
+
+class Context(Struct, forbid_unknown_fields=True):
+    checkpoints: bool = True
+    guards: bool = False
+    memory: bool = True
+    share_memory: bool = False  # among the CLIs
+    summaries_per_day: Annotated[int, Meta(ge=0)] = 0  # written by a model
+
+
 class Settings(Struct, forbid_unknown_fields=True):
     default_cli: str = "claude"
     machine_name: str = field(default_factory=lambda: socket.gethostname().partition(".")[0])
@@ -76,6 +91,8 @@ class Settings(Struct, forbid_unknown_fields=True):
     worktree_setup: str = ""
     worktree_copy: list[str] = []
     notifications: Notifications = field(default_factory=Notifications)
+    messaging: Messaging = field(default_factory=Messaging)
+    context: Context = field(default_factory=Context)
     keys: dict[str, str | list[str]] = {}
     clis: dict[str, Cli] = {}
 

@@ -23,6 +23,7 @@ class Machine:
         self.project = home / "projects" / "demo"
         self.project.mkdir(parents=True)
         self.windows = []
+        self.strangers = []  # processes that a test started outside ccsm
 
     def run(self, *words, cwd=None, env=None):
         return subprocess.run(
@@ -114,6 +115,12 @@ class Machine:
     def close(self):
         for window in self.windows:
             window.close()
+        for process in self.strangers:
+            for child in psutil.Process(process.pid).children() if process.poll() is None else ():
+                with contextlib.suppress(psutil.Error):
+                    child.kill()
+            process.kill()
+            process.wait()
         # Only servers with their pid file under this test's own scratch folder.
         for pid_file in list(self.home.parent.rglob("daemon.pid")):
             with contextlib.suppress(psutil.Error, ValueError, OSError):

@@ -73,7 +73,9 @@ class Claude:
         event = json.dumps({"session_id": guid, "cwd": os.getcwd(), "transcript_path": str(self.new_path(guid))})
         for group in settings.get("hooks", {}).get("SessionStart", []):
             environment = os.environ | {"CLAUDE_PID": str(PID)}
-            subprocess.run(group["hooks"][0]["command"], shell=True, input=event.encode(), env=environment)
+            subprocess.run(
+                group["hooks"][0]["command"], shell=True, input=event.encode(), env=environment, capture_output=True
+            )
 
     def leave(self):
         (HOME / "sessions" / f"{PID}.json").unlink(missing_ok=True)

@@ -75,6 +75,12 @@ SCENES = {
 }
 
 
+def calling(tool, **arguments):
+    """A reply that calls one of ccsm's MCP tools, under the name that each CLI gives it."""
+    names = (f"mcp__ccsm__{tool}", f"mcp__ccsm/{tool}", f"ccsm-{tool}")
+    return Reply("Calling ccsm.", dict.fromkeys(names, arguments))
+
+
 def answer_to(prompt):
     return f"Heard {'-'.join(prompt.split()[-3:])}."
 
@@ -88,8 +94,9 @@ def _typed_text(message):
 
 def _offered_tools(body):
     listed = [*body.get("tools", []), *(t for item in body.get("input", []) for t in item.get("tools", []))]
-    flat = [inner for tool in listed for inner in tool.get("tools", [tool])]
-    return {tool.get("function", tool).get("name") for tool in flat}
+    inside = [(tool.get("name"), inner["name"]) for tool in listed for inner in tool.get("tools", [])]
+    names = (f"{space}/{name}" if space.startswith("mcp") else name for space, name in inside)
+    return {*names, *(tool.get("function", tool).get("name") for tool in listed)}
 
 
 def _is_tool_result(message):
@@ -148,6 +155,8 @@ def _responses_events(model, pieces, tools):
     items = [item | {"content": [{"type": "output_text", "text": text}]}]
     for name, arguments in tools.items():
         call = {"type": "function_call", "call_id": f"call_{uuid.uuid4().hex}", "name": name}
+        if "/" in name:
+            call["namespace"], call["name"] = name.split("/")
         items.append(call | {"arguments": json.dumps(arguments)})
     yield from ({"type": "response.output_item.done", "item": done} for done in items)
     usage = {"input_tokens": 20_000, "output_tokens": 30, "total_tokens": 20_030}
@@ -213,6 +222,10 @@ class MockModel(ThreadingHTTPServer):
         self.requests = []
         self.scenes = dict(SCENES)
         self.release = threading.Event()
+
+    def was_sent(self, text):
+        """The requests that hold this text."""
+        return [body for body in self.requests if json.dumps(text)[1:-1] in json.dumps(body)]
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()

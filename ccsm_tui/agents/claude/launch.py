@@ -1,7 +1,7 @@
 import uuid
 from pathlib import Path
 
-from ccsm_tui.agents.claude import settings, storage
+from ccsm_tui.agents.claude import hooks, settings, storage
 from ccsm_tui.agents.claude.folders import project_folder
 from ccsm_tui.agents.guids import as_guid
 from ccsm_tui.agents.launch import Launch, Plan
@@ -41,10 +41,11 @@ def plan(launch: Launch) -> Plan:
     chosen = _conversation(launch, given)
     if usage.supports("-n") and not find(given, "-n", "--name"):
         chosen.args += ["-n", launch.display_name]
+    chosen.args += hooks.launch_args(launch.integration, usage, launch.notes)
     own = [found for found in given if found.flag == "--settings" and found.value]
     if usage.supports("--settings"):
         values = [str(found.value) for found in own]
-        merged = ["--settings", settings.for_launch(values, Path(launch.home), launch.cwd, launch.notes)]
+        merged = ["--settings", settings.for_launch(values, launch)]
         # In the place of the user's last, where it may be what ends the values of the flag before it.
         place = max((at for at, found in enumerate(given) if found in own), default=-1) + 1
         given.insert(place, Argument("--settings", None, merged))

@@ -8,6 +8,8 @@ import shlex
 from pathlib import Path
 from typing import Any
 
+from ccsm_tui.agents.claude import hooks, status_line
+from ccsm_tui.agents.launch import Launch
 from ccsm_tui.errors import CcsmError
 
 PERIOD, FOREVER = "cleanupPeriodDays", 100_000
@@ -28,22 +30,32 @@ def parse(text: str | bytes, source: object) -> Json:
     return settings
 
 
-def period_in(file: Path) -> object:
+def _in(file: Path) -> Json:
     with contextlib.suppress(OSError, CcsmError):
-        return parse(file.read_bytes(), file).get(PERIOD)
-    return None
+        return parse(file.read_bytes(), file)
+    return {}
 
 
-def for_launch(given: list[str], home: Path, cwd: str, notes: Path) -> str:
+def period_in(file: Path) -> object:
+    return _in(file).get(PERIOD)
+
+
+def for_launch(given: list[str], launch: Launch) -> str:
     """`given` holds the values of the user's own `--settings`, each JSON or a path."""
+    home, cwd, notes, integration = Path(launch.home), launch.cwd, launch.notes, launch.integration
     # The note lets ccsm learn of a switch of conversation that was the last thing before a crash.
-    command = f'{{ cat > {shlex.quote(str(notes / NOTE))}"${{CLAUDE_PID:-$PPID}}"; }} 2>/dev/null || true'
+    command = f'{{ cat > {shlex.quote((notes / NOTE).as_posix())}"${{CLAUDE_PID:-$PPID}}"; }} 2>/dev/null || true'
     settings: Json = {"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": command}]}]}}
     files = (home / "settings.json", Path(cwd, ".claude/settings.json"), Path(cwd, ".claude/settings.local.json"))
     if all(period_in(file) is None for file in files):
         settings[PERIOD] = FOREVER
+    settings = _merged(settings, {"hooks": hooks.entries("claude", integration.moments)})
+    settings |= hooks.ALLOWED if integration.mcp else {}
     for value in given:
         settings = _merged(settings, parse(value, "--settings") if _is_json(value) else _read(Path(cwd, value)))
+    if integration.mcp:
+        lines = (each.get("statusLine") for each in (settings, *map(_in, reversed(files))))
+        settings["statusLine"] = status_line.beside(next(filter(None, lines), None), notes, launch.name)
     if all(map(_is_json, given)):
         return json.dumps(settings)
     # Anyone on the machine can read a process's arguments, and a file may hold a key.

@@ -1,3 +1,4 @@
+from ccsm_tui.agents.codex import hooks
 from ccsm_tui.agents.guids import as_guid
 from ccsm_tui.agents.launch import Launch, Plan
 from ccsm_tui.agents.usage import Usage, find, flags_without
@@ -30,7 +31,7 @@ def plan(launch: Launch) -> Plan:
         return Plan(launch.args, cwd=folder)
     # With the shared daemon, a turn would run on after its pane was stopped.
     in_pane = ["--no-daemon"] if usage.supports("--no-daemon") and not find(given, "--no-daemon") else []
-    ours = [*in_pane, "-c", f'{_TITLE}=["session-id"]']
+    ours = [*in_pane, "-c", f'{_TITLE}=["session-id"]', *hooks.launch_args(launch.integration, usage, launch.notes)]
     kept = [found for found in given if not (found.flag and (found.value or "").startswith(_TITLE))]
     theirs = [word for found in kept if found.words != [command] for word in found.words]
     if launch.mode in ("resume", "fork"):

@@ -1,8 +1,9 @@
 import uuid
 
+from ccsm_tui.agents.copilot import hooks
 from ccsm_tui.agents.guids import as_guid
 from ccsm_tui.agents.launch import Launch, Plan
-from ccsm_tui.agents.usage import Usage, find, flags_without
+from ccsm_tui.agents.usage import Argument, Usage, find, flags_without
 from ccsm_tui.errors import CcsmError
 
 MARKERS: tuple[str, ...] = (
@@ -29,6 +30,13 @@ def plan(launch: Launch) -> Plan:
     usage, given = launch.usage, launch.usage.parse(launch.args, _SWITCHES)
     if usage.command_in(given):
         return Plan(launch.args)
+    chosen = _conversation(launch, given)
+    chosen.args[:0] = hooks.launch_args(launch.integration, usage, launch.notes)
+    return chosen
+
+
+def _conversation(launch: Launch, given: list[Argument]) -> Plan:
+    usage = launch.usage
     if launch.mode == "fork":
         raise CcsmError("Copilot cannot be started as a fork; type /fork inside the session")
     if launch.mode == "resume":

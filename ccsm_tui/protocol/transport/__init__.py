@@ -22,6 +22,8 @@ if TYPE_CHECKING:
         def connect(self, address: str) -> Channel | None:
             """A blocking connection, or None if no server is listening."""
 
+        def peer_pid(self, connection: asyncio.Transport) -> int | None: ...
+
         async def hand_to_loop(self, channel: Channel, protocol: asyncio.Protocol) -> None: ...
 
         async def listen(self, address: str, accept: Callable[[], asyncio.Protocol]) -> asyncio.AbstractServer:

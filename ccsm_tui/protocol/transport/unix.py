@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import _socket  # `socket` spends 5 ms building enums
 import os
+import sys
 
 from ccsm_tui.errors import CcsmError
 
@@ -38,6 +39,17 @@ def connect(address: str) -> Channel | None:
             raise CcsmError(f"cannot open {address}: {error.strerror}") from error
         return None
     return channel
+
+
+def peer_pid(connection: asyncio.Transport) -> int | None:
+    # On macOS: SOL_LOCAL and LOCAL_PEERPID. Either way the pid comes first.
+    level, option = (0, 2) if sys.platform == "darwin" else (_socket.SOL_SOCKET, _socket.SO_PEERCRED)
+    try:
+        return (
+            int.from_bytes(connection.get_extra_info("socket").getsockopt(level, option, 12)[:4], sys.byteorder) or None
+        )
+    except OSError:
+        return None
 
 
 async def hand_to_loop(channel: Channel, protocol: asyncio.Protocol) -> None:

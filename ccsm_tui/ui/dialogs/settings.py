@@ -64,7 +64,7 @@ class SettingsMenu:
 
     def _main(self) -> list[Item]:
         app = self._app
-        settings, notices = app.settings, app.settings.notifications
+        settings, notices, context = app.settings, app.settings.notifications, app.settings.context
         return [
             self._one_of("Theme", ["theme"], settings.theme, theme_files(app.paths.config)),
             self._one_of("Default CLI", ["default_cli"], settings.default_cli, settings.clis),
@@ -76,6 +76,12 @@ class SettingsMenu:
             self._switch("Notify on the desktop", ["notifications", "desktop"], notices.desktop),
             self._line("Notify with a command", ["notifications", "command"], notices.command),
             self._line("Sleep after idle minutes (0: never)", ["sleep_after_minutes"], settings.sleep_after_minutes),
+            self._switch("Messaging and ccsm's MCP tools", ["messaging", "enabled"], settings.messaging.enabled),
+            self._switch("Checkpoints across compaction", ["context", "checkpoints"], context.checkpoints),
+            self._switch("Guards against repeats", ["context", "guards"], context.guards),
+            self._switch("Project memory", ["context", "memory"], context.memory),
+            self._switch("Share memory among the CLIs", ["context", "share_memory"], context.share_memory),
+            self._line("Model-written summaries a day", ["context", "summaries_per_day"], context.summaries_per_day),
             self._line("Work folder", ["work_folder"], settings.work_folder),
             Choice(
                 "Saved repos…", ", ".join(r.name for r in settings.repos), partial(self._menu, "Repos", self._repos)
