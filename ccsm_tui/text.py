@@ -43,3 +43,23 @@ def age(seconds: float) -> str:
 def receipts_in_brief(receipts: dict[str, str]) -> str:
     by_state = {state: [name for name in receipts if receipts[name] == state] for state in receipts.values()}
     return "; ".join(f"{state}: {', '.join(names)}" for state, names in by_state.items())
+
+
+def size(count: float) -> str:
+    return f"{count / 1e6:,.1f} MB" if count >= 1e6 else f"{count / 1e3:.0f} kB"
+
+
+def saving(stubs: int, context_saved: int, size_before: int, size_after: int) -> str:
+    """Of a trim."""
+    disk = f"the transcript goes from {size(size_before)} to {size(size_after)}"
+    return f"{counted(stubs, 'stub')}: {context_saved:,} fewer characters of context; {disk}"
+
+
+def tree_branches(depths: list[int]) -> list[str]:
+    """The lines to the left of each node, from their depths in depth-first order."""
+    drawn, continuing = [], set[int]()
+    for depth in reversed(depths):
+        above = "".join("│ " if level in continuing else "  " for level in range(1, depth))
+        drawn.append(above + ("├ " if depth in continuing else "└ ") if depth else "")
+        continuing = {level for level in continuing if level < depth} | {depth}
+    return drawn[::-1]

@@ -10,6 +10,8 @@ from ccsm_tui.store.settings import ID_PLACEHOLDER
 NEW_ID_PLACEHOLDER = "<new-id>"
 MARKERS: tuple[str, ...] = ()
 IMPOSED: dict[str, str] = {}
+UNRECORDED_RUN: tuple[str, ...] = ()
+CAN_FORK = True
 PATH_FLAGS: tuple[str, ...] = ()
 
 

@@ -53,6 +53,9 @@ class Launcher(Protocol):
     IMPOSED: dict[str, str]
     # Flags whose values are paths.
     PATH_FLAGS: tuple[str, ...]
+    # Arguments for answering standard input with no tools and no transcript; none if it cannot.
+    UNRECORDED_RUN: tuple[str, ...]
+    CAN_FORK: bool
 
     def plan(self, launch: Launch) -> Plan: ...
 

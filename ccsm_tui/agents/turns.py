@@ -14,7 +14,13 @@ from ccsm_tui.agents.scan import Source
 # A command is typed by the user but run by the CLI. A note is the CLI's own remark, such as a compaction.
 Role = Literal["user", "agent", "command", "tool", "result", "note"]
 Mark = Literal["", "archived", "continued", "old format"]
+Action = Literal["", "read", "edit", "command"]
 NULL = Raw(b"null")
+_ACTIONS: dict[str, Action] = {
+    **dict.fromkeys(("Read", "view"), "read"),
+    **dict.fromkeys(("Edit", "Write", "MultiEdit", "NotebookEdit", "edit", "create", "apply_patch"), "edit"),
+    **dict.fromkeys(("Bash", "PowerShell", "bash", "powershell", "shell", "shell_command", "exec_command"), "command"),
+}
 _PATH_KEYS = {"file_path", "notebook_path", "path"}
 _GIST_KEYS = {"command", "cmd", "input", "pattern", "query", "url", "description", "prompt", "message", "question"}
 _PATCHED_FILE = re.compile(r"\n\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)")
@@ -28,6 +34,8 @@ class Turn(Struct, gc=False):
     call_id: str = ""  # pairs a tool call with its result
     arguments: Any = None
     files: Sequence[str] = ()
+    action: Action = ""
+    has_failed: bool = False  # of a result
     offset: int = 0  # of its record; reading can start again from there
 
 
@@ -64,7 +72,7 @@ class Reader(Protocol):
 
 
 def tool_call(name: str, arguments: Any, call_id: str, time: str) -> Turn:
-    files, gist = [], ""
+    files, gist, action = [], "", _ACTIONS.get(name, "")
     if isinstance(arguments, dict):
         for key, value in arguments.items():
             if key in _PATH_KEYS:
@@ -74,8 +82,8 @@ def tool_call(name: str, arguments: Any, call_id: str, time: str) -> Turn:
     elif isinstance(arguments, str):
         gist = arguments
     if "*** Begin Patch" in gist:
-        files, gist = _PATCHED_FILE.findall(gist), ""
-    return Turn("tool", gist or " ".join(files), time, name, call_id, arguments, files)
+        files, gist, action = _PATCHED_FILE.findall(gist), "", "edit"
+    return Turn("tool", gist or " ".join(files), time, name, call_id, arguments, files, action)
 
 
 def text_of(content: Raw) -> str:

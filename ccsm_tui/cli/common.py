@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any, NoReturn
 
+_LONGEST_TEXT = 1 << 20
+
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, command: str, session: bool = False, as_json: bool = False) -> None:
@@ -73,6 +75,37 @@ def folder(path: str | None = None) -> str:
         return os.path.realpath(os.path.expanduser(path or os.getcwd()))
     except FileNotFoundError as error:
         raise CcsmError("the current folder no longer exists; change to another") from error
+
+
+def text_from(file: str) -> str:
+    """`-` is standard input."""
+    name = "standard input" if file == "-" else file
+    try:
+        with open(0 if file == "-" else file, encoding="utf-8-sig", closefd=file != "-") as source:
+            text = source.read(_LONGEST_TEXT + 1)
+    except UnicodeDecodeError as error:
+        raise CcsmError(f"{name} is not valid UTF-8") from error
+    except OSError as error:
+        raise CcsmError(f"cannot read {name}: {error.strerror}") from error
+    if len(text) > _LONGEST_TEXT:
+        raise CcsmError(f"{name} is too long for a prompt; put it in a file and name that")
+    return text
+
+
+def edited(text: str) -> str:
+    import shlex
+    import subprocess
+    import tempfile
+
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
+    with tempfile.TemporaryDirectory(prefix="ccsm-") as scratch:
+        with open(file := os.path.join(scratch, "text.md"), "w", encoding="utf-8") as draft:
+            draft.write(text)
+        try:
+            subprocess.run([*shlex.split(editor, posix=os.name != "nt"), file], check=True)
+        except (OSError, ValueError, subprocess.CalledProcessError) as error:
+            raise CcsmError(f"the editor {editor} failed, so nothing was changed") from error
+        return text_from(file)
 
 
 def print_json(value: object) -> None:

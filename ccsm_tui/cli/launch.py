@@ -61,7 +61,7 @@ def _size(text: str) -> tuple[int, int]:
     return int(columns), int(lines)
 
 
-def _stays_detached(options: argparse.Namespace) -> bool:
+def stays_detached(options: argparse.Namespace) -> bool:
     if options.detach or options.json or _is_inside_a_pane():
         return True
     require_window("pass --detach")
@@ -96,7 +96,7 @@ def run_new(words: list[str]) -> int:
         op, fields = "new", {"cwd": folder(options.cwd), "args": args, "env": dict(options.env)}
         fields |= {"cli": options.cli, "name": options.name, "size": options.size}
         fields |= {"workspace": is_workspace, "repos": options.repo, "worktree": options.worktree}
-    if not _stays_detached(options):
+    if not stays_detached(options):
         return open_app({"op": op, **fields})
     row = new_in_place(fields) if is_workspace or is_worktree else request(op, **fields)
     if options.json:
@@ -113,7 +113,7 @@ def run_resume(words: list[str]) -> int:
     which.add_argument("--all", action="store_true", help="those that were running when the server went down")
     parser.add_argument("--detach", "-d", action="store_true", help="do not open the app")
     options = parser.parse_args(words)
-    if not options.all and not _stays_detached(options):
+    if not options.all and not stays_detached(options):
         return open_session(options.session)
     result = request("resume_all") if options.all else request("resume", session=options.session)
     if options.json:

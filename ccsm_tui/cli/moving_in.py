@@ -1,16 +1,23 @@
 """`ccsm import`."""
 
-from ccsm_tui.cli.common import Parser, print_json, request, say
+import os
+
+from ccsm_tui.cli.common import Parser, folder, print_json, request, say
 from ccsm_tui.text import counted, one_line
 
 
 def run_import(words: list[str]) -> None:
     parser = Parser("import", as_json=True)
-    parser.add_argument("source", nargs="?", metavar="ccsm|claudecm", help="by default, both")
+    parser.add_argument("source", nargs="?", metavar="ccsm|claudecm|FILE", help="by default, both tools; or a snapshot")
+    parser.add_argument("--name", help="for the snapshot")
     options = parser.parse_args(words)
     source = options.source and options.source.lower()
     if source not in (None, "ccsm", "claudecm"):
-        parser.error(f"{options.source!r} is not ccsm or claudecm")
+        if not os.path.exists(options.source):
+            parser.error(f"{options.source!r} is not ccsm, claudecm or a file")
+        snapshot = request("import_snapshot", file=folder(options.source), name=options.name)
+        print_json(snapshot) if options.json else print(snapshot["name"], snapshot["guid"])
+        return
     results = request("move_in", source=source)
     for result in results:
         for problem in result["problems"]:

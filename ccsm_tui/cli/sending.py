@@ -3,13 +3,10 @@
 import argparse
 import binascii
 import os
-import sys
 
-from ccsm_tui.cli.common import Parser, print_json, print_table, request, say
-from ccsm_tui.errors import CcsmError
+from ccsm_tui.cli.common import Parser, print_json, print_table, request, say, text_from
 
 _STATUSES = ("starting", "working", "waiting", "done", "idle", "error", "asleep", "stopped")
-_MOST_FROM_STDIN = 1 << 20
 
 
 def _seconds(text: str) -> float:
@@ -59,7 +56,7 @@ def run_send(words: list[str]) -> None:
 
 
 def _send(options: argparse.Namespace) -> None:
-    text = _from_stdin() if options.text == "-" else options.text
+    text = text_from("-") if options.text == "-" else options.text
     fields = {"text": text, "as_command": options.command}
     receipt = request("send", session=options.session, **fields)
     if receipt["note"]:
@@ -68,16 +65,6 @@ def _send(options: argparse.Namespace) -> None:
         request("await_delivery", session=options.session, message=receipt["id"], timeout=options.timeout)
     if options.json:
         print_json({"id": receipt["id"], "state": "delivered" if options.wait else "queued"})
-
-
-def _from_stdin() -> str:
-    data = sys.stdin.buffer.read(_MOST_FROM_STDIN + 1)
-    if len(data) > _MOST_FROM_STDIN:
-        raise CcsmError("standard input is too long for a prompt; put it in a file and name that")
-    try:
-        return data.decode()
-    except UnicodeDecodeError as error:
-        raise CcsmError("standard input is not valid UTF-8") from error
 
 
 def _list(session: str, as_json: bool) -> None:

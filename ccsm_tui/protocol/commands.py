@@ -19,7 +19,7 @@ COMMANDS = {
     "adopt": ("history", "Make a past conversation a session"),
     "diff": ("places", "Print what a session has changed"),
     "workspace": ("places", "List or delete the workspaces and worktrees that ccsm made"),
-    "import": ("moving_in", "Bring over the data of the browser ccsm and ClaudeCM"),
+    "import": ("moving_in", "Bring over the data of the browser ccsm and ClaudeCM, or a snapshot"),
     "protect": ("safety", "Stop Claude from deleting old transcripts"),
     "identify": ("safety", "Show the evidence for a session's conversation, or choose it"),
     "recover": ("safety", "Start afresh from what is left of a lost conversation"),
@@ -28,6 +28,14 @@ COMMANDS = {
     "sleep": ("status", "Free a session's memory until it is next opened"),
     "doctor": ("status", "Explain a session's status"),
     "show": ("history", "Print a conversation as Markdown"),
+    "snapshot": ("context", "Keep a named copy of a conversation, or list or delete those"),
+    "branch": ("context", "Start a session from a session, a snapshot or an earlier turn"),
+    "tree": ("context", "Show which conversation was made from which"),
+    "export": ("context", "Write a snapshot to one file"),
+    "trim": ("context", "Move a session to a copy without its bulky tool output"),
+    "refresh": ("context", "Start a session, in any CLI, from a summary of another"),
+    "checkpoint": ("context", "Print what an agent is given back after a compaction"),
+    "memory": ("memory", "List, search, edit or delete the notes on a project"),
     "channel": ("channels", "List channels, read or post messages, and add or remove members"),
     "setup": ("channels", "Let agents started outside ccsm join in; edits the CLIs' settings"),
     "mcp": ("mcp", "For agents: ccsm's MCP server"),
@@ -35,7 +43,4 @@ COMMANDS = {
     "server": ("server", "Show, restart or stop the server"),
 }
 
-RESERVED_NAMES = frozenset(COMMANDS) | {
-    *("branch", "completion", "export", "help", "memory", "user"),
-    *("refresh", "snapshot", "tree", "trim", "upgrade", "web"),
-}
+RESERVED_NAMES = frozenset(COMMANDS) | {"help", "user", "completion", "upgrade", "web"}

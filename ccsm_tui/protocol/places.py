@@ -51,6 +51,7 @@ class Subfolders(Request[list[str]], tag="subfolders"):
 class Machine(Struct):
     home: str
     installed: dict[str, bool]  # by the name of each CLI
+    agents: list[str]  # the CLIs that ccsm has an adapter for
     default_cli: str
     repos: dict[str, bool]  # the saved ones, and whether each is ticked at first
 

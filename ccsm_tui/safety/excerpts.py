@@ -54,3 +54,14 @@ def last_answer(kind: str, home: Path, path: Path) -> str:
         turns = transcript.turns(max(0, transcript.size() - _LAST_BYTES), with_results=False)
         return ["", *(turn.text for turn in turns if turn.role == "agent" and turn.text)][-1]
     return ""
+
+
+def has_failed(conversation: Conversation, call_id: str) -> bool:
+    """Of a recent tool call."""
+    kind, home, guid, cwd = conversation
+    with contextlib.suppress(OSError):
+        for path in STORAGES[kind].parts(home, guid, cwd)[-1:]:
+            transcript = open_transcript(kind, home, path)
+            turns = transcript.turns(max(0, transcript.size() - _LAST_BYTES))
+            return any(turn.has_failed and turn.call_id == call_id for turn in turns)
+    return False

@@ -18,6 +18,14 @@ class Conversation(NamedTuple):
     guid: str
     cwd: str
 
+    def plain(self) -> tuple[str, str, str, str]:
+        """For a worker, or for storing."""
+        return self.kind, str(self.home), self.guid, self.cwd
+
+    @classmethod
+    def from_plain(cls, kind: str, home: str, guid: str, cwd: str) -> "Conversation":
+        return cls(kind, Path(home), guid, cwd)
+
 
 class Vault:
     """Its methods may be called from any thread. Whatever else moves a conversation's files holds `lock`."""

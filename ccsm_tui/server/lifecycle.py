@@ -158,18 +158,18 @@ class Lifecycle:
             return "resume", record.guid
         if record.guid:
             await openings.require_closed(self._sessions, session, home, record.guid)
-            if await self._is_readable(session, home, record.guid):
+            if await self.is_readable(session, home, record.guid):
                 self._sessions.update(session, has_transcript=True, fork_of=None)
                 return "resume", record.guid
         # A fork has no transcript of its own until its first prompt.
-        if record.fork_of and await self._is_readable(session, home, record.fork_of):
+        if record.fork_of and await self.is_readable(session, home, record.fork_of):
             return "fork", record.fork_of
         if record.has_transcript or record.fork_of:
             advice = f"`ccsm recover {session.index}` starts afresh from what is left"
             raise FixableError(f"the transcript is gone from {home}, and ccsm has no copy; {advice}", "recover")
         return "reopen", record.guid
 
-    async def _is_readable(self, session: Session, home: Path, guid: str) -> bool:
+    async def is_readable(self, session: Session, home: Path, guid: str) -> bool:
         for step in self.before_reading:
             await step(session, home, guid)
         find = IDENTITIES[session.record.kind].find_transcript
@@ -225,7 +225,7 @@ class Lifecycle:
         if opened := plan.opens or latest:
             await openings.require_closed(self._sessions, session, home, opened)
         read = plan.opens or plan.forks
-        return bool(read and await self._is_readable(session, home, read) and plan.opens)
+        return bool(read and await self.is_readable(session, home, read) and plan.opens)
 
     def _run(self, session: Session, argv: list[str], env: dict[str, str], home: Path, is_resume: bool) -> None:
         size = session.pane.emulator.size if session.pane else session.record.size

@@ -23,6 +23,7 @@ class Sessions:
         self._by_index = {record.index: Session(record) for record in registry.sessions()}
         self.changed: Signal[[Session]] = Signal()  # its row, or it is new
         self.removed: Signal[[Session]] = Signal()
+        self.purged: Signal[[str]] = Signal()  # with the GUID of a conversation that was deleted for good
         self.started: Signal[[Session]] = Signal()  # with a new pane
         self.ending: Signal[[Session]] = Signal()  # about to be told to stop
         self.ended: Signal[[Session, int]] = Signal()  # with the exit status; `agent` is still set

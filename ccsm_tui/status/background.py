@@ -27,7 +27,8 @@ def command_started_after(agent: RunningAgent, first_used: float | None) -> str 
 
 
 def _is_inert(process: psutil.Process) -> bool:
-    if process.status() == psutil.STATUS_ZOMBIE:
+    # ccsm's own relay, which a CLI may start late, or one of its hooks.
+    if process.status() == psutil.STATUS_ZOMBIE or "-m ccsm_tui " in " ".join(process.cmdline()):
         return True
     # A shell that is kept open for the next command.
     return process.name() in _SHELLS and all(word[:1] == "-" for word in process.cmdline()[1:])

@@ -58,5 +58,25 @@ MIGRATIONS = [
     CREATE INDEX unread ON receipts (agent, post) WHERE state IN ('queued', 'failed');
     CREATE INDEX paused ON receipts (post) WHERE state = 'paused';
     CREATE INDEX receipts_by_call ON receipts (call) WHERE call IS NOT NULL;
+    CREATE TABLE lineage (guid TEXT PRIMARY KEY, parent TEXT NOT NULL, how TEXT NOT NULL, snapshot TEXT);
+    CREATE TABLE digests (guid TEXT PRIMARY KEY, digest BLOB NOT NULL);
+    CREATE TABLE checkpoints (
+        agent INTEGER PRIMARY KEY REFERENCES agents ON DELETE CASCADE,
+        guid TEXT,
+        checkpoint BLOB NOT NULL
+    );
+    CREATE TABLE notes (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        guid TEXT NOT NULL UNIQUE,
+        kind TEXT NOT NULL,
+        cwd TEXT NOT NULL,
+        project TEXT NOT NULL,
+        projects TEXT NOT NULL,
+        time REAL NOT NULL,
+        text TEXT NOT NULL,
+        summary TEXT NOT NULL,
+        is_the_users INTEGER NOT NULL
+    );
+    CREATE INDEX notes_by_project ON notes (project);
     """,
 ]

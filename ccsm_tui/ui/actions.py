@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ccsm_tui.ui.app import CcsmApp
 
 Run = Callable[["CcsmApp"], Awaitable[None] | None]
-GROUPS = ("Go to", "Sessions", "Conversations", "Organise", "Panes", "App")
+GROUPS = ("Go to", "Sessions", "Conversations", "Context", "Organise", "Panes", "App")
 
 
 class Action(NamedTuple):

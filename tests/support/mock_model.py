@@ -29,6 +29,7 @@ class Reply:
     pause: float = 0.0  # seconds between pieces of text
     hold: bool = False  # the turn stays open until the test sets `MockModel.release`
     fail: bool = False
+    then: "Reply | None" = None  # after the tool's result
 
 
 _TOUCH = {"command": "touch made-by-agent", "description": "Create a file"}
@@ -88,7 +89,7 @@ def answer_to(prompt):
 def _typed_text(message):
     content = message.get("content") or []
     parts = [content] if isinstance(content, str) else [part.get("text", "") for part in content]
-    injected = re.compile(r"<(system[-_]reminder|current_datetime|reminder)>.*?</\1>", re.S)
+    injected = re.compile(r"<(system[-_]reminder|current_datetime|reminder)>.*?</\1>|.*ccsm: you have read.*", re.S)
     return next((text for part in reversed(parts) if (text := injected.sub("", part).strip())), "")
 
 
@@ -104,7 +105,7 @@ def _is_tool_result(message):
     kinds = {
         message.get("role"),
         message.get("type"),
-        content[-1].get("type") if type(content) is list else "",
+        *(part.get("type") for part in (content if type(content) is list else ())),
     }
     return bool(kinds & {"tool", "function_call_output", "tool_result"})
 
@@ -116,11 +117,14 @@ def _choose(body, scenes):
         return Reply(json.dumps(dict.fromkeys(schema["properties"], "Mock title")))
     if not offered:
         return Reply("Mock title")
+    results = 0
     for message in reversed(body.get("messages") or body["input"]):
         if _is_tool_result(message):
-            return Reply(TOOL_FINISHED)
-        if message.get("role") == "user" and (prompt := _typed_text(message)):
+            results += 1
+        elif message.get("role") == "user" and (prompt := _typed_text(message)):
             scene = next((scenes[word] for word in prompt.split() if word in scenes), Reply(answer_to(prompt)))
+            for _ in range(results):
+                scene = scene.then or Reply(TOOL_FINISHED)
             tools = [(name, arguments) for name, arguments in scene.tools.items() if name in offered]
             return Reply(**vars(scene) | {"tools": dict(tools[:1])})
     return Reply("Nothing was asked.")

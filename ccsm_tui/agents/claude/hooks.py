@@ -73,7 +73,8 @@ def reply(event: str, call: HookCall, answer: HookAnswer) -> Json | None:
     if answer.refusal:
         output |= {"permissionDecision": "deny", "permissionDecisionReason": answer.refusal}
     elif answer.most_lines and call.tool:  # with no decision, so that the user's own rules still apply
-        output["updatedInput"] = call.tool.arguments | {"limit": answer.most_lines}
+        given = call.tool.arguments
+        output["updatedInput"] = given | {"limit": min(answer.most_lines, int(given.get("limit") or answer.most_lines))}
     return {"hookSpecificOutput": {"hookEventName": event, **output}} if output else None
 
 

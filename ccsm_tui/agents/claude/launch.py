@@ -16,6 +16,8 @@ MARKERS: tuple[str, ...] = (
     *("CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"),
 )
 IMPOSED = {"GIT_EDITOR": "true", "COREPACK_ENABLE_AUTO_PIN": "0", "NoDefaultCurrentDirectoryInExePath": "1"}
+UNRECORDED_RUN: tuple[str, ...] = ("-p", "--no-session-persistence", "--strict-mcp-config", "--tools", "")
+CAN_FORK = True
 PATH_FLAGS: tuple[str, ...] = (
     *("--settings", "--mcp-config", "--add-dir", "--plugin-dir", "--agents"),
     *("--system-prompt-file", "--append-system-prompt-file"),

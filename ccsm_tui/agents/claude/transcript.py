@@ -33,6 +33,7 @@ class _Block(Struct, gc=False):
     name: str = ""
     input: Any = None
     tool_use_id: str = ""
+    is_error: bool | None = None
     content: Raw = NULL
 
 
@@ -104,7 +105,8 @@ def turns_in(record: bytes, facts: Facts, with_results: bool) -> Sequence[Turn]:
     turns = []
     for block in blocks:
         if block.type == "tool_result" and with_results:
-            turns.append(Turn("result", text_of(block.content), entry.timestamp, call_id=block.tool_use_id))
+            text, has_failed = text_of(block.content), bool(block.is_error)
+            turns.append(Turn("result", text, entry.timestamp, call_id=block.tool_use_id, has_failed=has_failed))
         elif block.type == "text" and is_typed:
             turns += _prompt(block.text, entry.timestamp)
     return turns

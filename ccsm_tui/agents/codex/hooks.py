@@ -70,6 +70,7 @@ def understand(event: str, payload: Json) -> HookCall | None:
 
 
 def reply(event: str, call: HookCall, answer: HookAnswer) -> Json | None:
+    answer.most_lines = None  # Codex takes a changed command only together with its approval
     return claude.reply(event, call, answer)
 
 

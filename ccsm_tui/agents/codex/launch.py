@@ -10,6 +10,8 @@ MARKERS: tuple[str, ...] = (
     *("CODEX_APPLY_PATCH_PRESERVE_LINE_ENDINGS", "OSC7577_TOKEN"),
 )
 IMPOSED = {"NO_COLOR": "1", "PAGER": "cat", "GIT_PAGER": "cat", "GH_PAGER": "cat", "COLORTERM": ""}
+UNRECORDED_RUN: tuple[str, ...] = ("exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only", "-")
+CAN_FORK = True
 PATH_FLAGS: tuple[str, ...] = ("--add-dir",)
 _SWITCHES = (
     *("--last", "--all", "--include-non-interactive", "--no-daemon", "--yolo", "--full-auto", "--search", "--oss"),

@@ -17,6 +17,7 @@ DULL = re.compile(
     rb'|message",(?:"id":"[^"]*+",)?"role":"(?:user|developer)"|item_completed"[^{]*+{"type":"(?!UserMessage))'
     rb'|(?<="world_state","payload":{)|(?<="token_usage_record","payload":{))'
 )
+FAILED_OUTPUT = re.compile(r"^(?:Process exited with code|Exit code:) -?[1-9]|\A(?:apply_patch .*|\w+ )failed", re.M)
 _CWD = re.compile(r"<cwd>([^<]*)</cwd>|Current working directory: (.*)")
 _INJECTED = ("<environment_context>", "<user_instructions>", "# AGENTS.md instructions")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
@@ -148,7 +149,8 @@ def _model_item(item: _Payload, time: str, with_results: bool) -> Sequence[Turn]
                 arguments = msgspec.json.decode(item.arguments)
         return [tool_call(item.name or "shell", arguments, item.call_id or "", time)]
     if with_results and item.type.endswith("_call_output"):
-        return [Turn("result", text_of(item.output), time, call_id=item.call_id or "")]
+        has_failed = bool(FAILED_OUTPUT.search((text := text_of(item.output))[:300]))
+        return [Turn("result", text, time, call_id=item.call_id or "", has_failed=has_failed)]
     return ()
 
 

@@ -75,7 +75,11 @@ def reply(event: str, call: HookCall, answer: HookAnswer) -> Json | None:
     if answer.refusal:
         output |= {"permissionDecision": "deny", "permissionDecisionReason": answer.refusal}
     elif answer.most_lines and call.tool:
-        output["modifiedArgs"] = call.tool.arguments | {"view_range": [1, answer.most_lines]}
+        first, last = call.tool.arguments.get("view_range") or (1, -1)
+        shortened = first + answer.most_lines - 1
+        output["modifiedArgs"] = call.tool.arguments | {
+            "view_range": [first, min(last, shortened) if last > 0 else shortened]
+        }
     return output or None
 
 

@@ -4,7 +4,6 @@ from ccsm_tui.agents.copilot import hooks
 from ccsm_tui.agents.guids import as_guid
 from ccsm_tui.agents.launch import Launch, Plan
 from ccsm_tui.agents.usage import Argument, Usage, find, flags_without
-from ccsm_tui.errors import CcsmError
 
 MARKERS: tuple[str, ...] = (
     *("COPILOT_AGENT_SESSION_ID", "COPILOT_CLI", "COPILOT_LOADER_PID"),
@@ -17,6 +16,8 @@ IMPOSED = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GCM_INTERACTIVE": "Never",
 }
+UNRECORDED_RUN: tuple[str, ...] = ()
+CAN_FORK = False
 PATH_FLAGS: tuple[str, ...] = ("--add-dir", "--plugin-dir", "--log-dir")
 _SWITCHES = ("--continue",)
 _PICKS_CONVERSATION = ("-r", "--resume", "--continue", "--session-id", "--connect")
@@ -37,8 +38,6 @@ def plan(launch: Launch) -> Plan:
 
 def _conversation(launch: Launch, given: list[Argument]) -> Plan:
     usage = launch.usage
-    if launch.mode == "fork":
-        raise CcsmError("Copilot cannot be started as a fork; type /fork inside the session")
     if launch.mode == "resume":
         launch.require("--resume", "resume a conversation")
         # Not --session-id, which would open a lost conversation as a blank one.

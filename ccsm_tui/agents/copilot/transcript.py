@@ -26,6 +26,10 @@ class _Usage(Struct, gc=False, rename="camel"):
     input_tokens: int | None = None
 
 
+class _Shell(Struct, gc=False, rename="camel"):
+    exit_code: int | None = None
+
+
 class _Data(Struct, gc=False, rename="camel"):
     content: Raw = NULL
     source: Any = None
@@ -36,6 +40,8 @@ class _Data(Struct, gc=False, rename="camel"):
     tool_call_id: str | None = None
     arguments: Any = None
     result: Raw = NULL
+    success: bool | None = None
+    shell_execution: _Shell | None = None
 
 
 class _ChatMessage(Struct, gc=False):
@@ -74,7 +80,9 @@ def turns_in(record: bytes, facts: Facts, with_results: bool) -> Sequence[Turn]:
     if kind in ("tool.execution_start", "tool.user_requested"):
         return [tool_call(data.tool_name or "", data.arguments, data.tool_call_id or "", time)]
     if kind == "tool.execution_complete":
-        return [Turn("result", text_of(data.result), time, call_id=data.tool_call_id or "")] if with_results else ()
+        has_failed = data.success is False or bool(data.shell_execution and data.shell_execution.exit_code)
+        call = data.tool_call_id or ""
+        return [Turn("result", text_of(data.result), time, call_id=call, has_failed=has_failed)] if with_results else ()
     if kind == "session.usage_record" and data.usage:
         facts.context_tokens = data.usage.input_tokens
     elif kind in ("session.start", "session.resume") and isinstance(data.context, _Context):

@@ -59,5 +59,6 @@ def _describe(connection: Connection, request: requests.DescribeMachine) -> requ
         return not cli.command or bool(shutil.which(os.path.expanduser(cli.command), path=path))
 
     installed = {name: is_installed(cli) for name, cli in settings.clis.items()}
+    agents = [name for name, cli in settings.clis.items() if cli.kind != "custom"]
     saved = {repo.name: repo.selected for repo in settings.repos}
-    return requests.Machine(os.path.expanduser("~"), installed, settings.default_cli, saved)
+    return requests.Machine(os.path.expanduser("~"), installed, agents, settings.default_cli, saved)

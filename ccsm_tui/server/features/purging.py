@@ -36,6 +36,8 @@ async def _purge(connection: Connection, request: PurgeSession) -> Purge:
             result = await asyncio.to_thread(_delete, server, session, guid, request.dry_run)
         if not request.dry_run:
             server.sessions.remove(session)
+            if guid:
+                server.sessions.purged.emit(guid)
     return result
 
 

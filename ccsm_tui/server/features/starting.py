@@ -4,12 +4,16 @@ import asyncio
 import contextlib
 import os
 
+from ccsm_tui.agents.launchers import LAUNCHERS
 from ccsm_tui.errors import CcsmError
+from ccsm_tui.protocol.context import Branch
 from ccsm_tui.protocol.rows import SessionRow
 from ccsm_tui.protocol.sessions import ForkSession, NewSession, ResumeAll, ResumeSession
 from ccsm_tui.server import environment, preparing
 from ccsm_tui.server.connection import Connection
+from ccsm_tui.server.context.lineage import lineage_of
 from ccsm_tui.server.core import Server
+from ccsm_tui.server.features.snapshots import branch
 from ccsm_tui.server.session import Session
 from ccsm_tui.store.records import SessionRecord
 from ccsm_tui.store.settings import Cli
@@ -61,10 +65,15 @@ async def _fork(connection: Connection, request: ForkSession) -> SessionRow:
     parent = session.record
     if parent.kind != "custom" and not parent.has_transcript:
         raise CcsmError(f"{session.label} has no conversation to fork yet")
+    if not LAUNCHERS[parent.kind].CAN_FORK:
+        return await branch(connection, Branch(str(session.index), request.name))
     inherited = {name: getattr(parent, name) for name in ("cli", "kind", "cwd", "command", "env", "size", "folder")}
     inherited |= {"home": parent.home, "base": parent.base}
     record = server.sessions.draft(request.name, **inherited)
-    return (await server.lifecycle.create(record, connection.environment, parent.args, parent.guid or "")).row()
+    fork = await server.lifecycle.create(record, connection.environment, parent.args, parent.guid or "")
+    if parent.guid:
+        lineage_of(server).record_when_known(fork, parent.guid, "fork")
+    return fork.row()
 
 
 async def _resume(connection: Connection, request: ResumeSession) -> SessionRow:

@@ -1,6 +1,7 @@
 """What actions share."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Awaitable, Callable, Iterable
+from typing import TYPE_CHECKING, TypeVar
 
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol.layout import SessionKey
@@ -10,6 +11,8 @@ from ccsm_tui.ui.fleet import LOCAL
 
 if TYPE_CHECKING:
     from ccsm_tui.ui.app import CcsmApp
+
+Answer = TypeVar("Answer")
 
 
 def current(app: "CcsmApp") -> tuple[SessionKey, SessionRow]:
@@ -37,3 +40,23 @@ async def may_interrupt(app: "CcsmApp", row: SessionRow, verb: str) -> bool:
     if row.status not in ("working", "waiting"):
         return True
     return await confirmed(app, f"{row.name} is in the middle of a turn. {verb} it anyway?", verb)
+
+
+async def choose(app: "CcsmApp", title: str, options: Iterable[tuple[str, str, Answer]]) -> Answer | None:
+    """Each option is a label, a detail and the answer."""
+    from ccsm_tui.ui.dialogs.chooser import Choice, Chooser
+
+    return await app.ask(Chooser(title, [Choice(*option) for option in options]))
+
+
+async def prompt(app: "CcsmApp", title: str, value: str, submit: Callable[[str], Awaitable[Answer]]) -> Answer | None:
+    from ccsm_tui.ui.dialogs.prompt import Prompt
+
+    return await app.ask(Prompt(title, value, submit))
+
+
+async def edit(app: "CcsmApp", title: str, explanation: str, text: str, verb: str | None) -> str | None:
+    from ccsm_tui.ui.dialogs.editor import Editor
+
+    editor = Editor(title, explanation, text, verb)
+    return editor.text if await app.ask(editor) else None

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ccsm_tui.ui.app import CcsmApp
 
 _OFFER_SECONDS = 20
+_LOST = "The transcript is gone. A new conversation can begin with this prompt."
 
 
 def install(app: "CcsmApp") -> None:
@@ -100,12 +101,14 @@ async def _identify(app: "CcsmApp") -> None:
 
 
 async def _recover(app: "CcsmApp") -> None:
-    from ccsm_tui.ui.dialogs.recovery import RecoveryDialog
+    from ccsm_tui.ui.dialogs.editor import Editor
 
     key, row = current(app)
     link = app.fleet.links[key.host]
     prompt = await link.call(requests.PrepareRecovery(row.name))
-    dialog = RecoveryDialog(row.name, prompt)
+    dialog = Editor(
+        f"Recover {row.name}", f"{_LOST} Edits are kept in {short_path(prompt.path)}.", prompt.text, "start with it"
+    )
     starts = await app.ask(dialog)
     if dialog.text != prompt.text:
         await link.call(requests.SaveRecovery(row.name, dialog.text))

@@ -1,0 +1,1 @@
+"""What keeps an agent's context: snapshots, branches, trims, summaries, checkpoints, guards and memory."""

@@ -1,0 +1,111 @@
+"""What matters in a conversation, gathered as it grows and with no model. Checkpoints, summaries and notes show it."""
+
+import re
+from pathlib import Path
+
+from msgspec import Struct
+
+from ccsm_tui.agents import plans
+from ccsm_tui.agents.turns import Turn
+from ccsm_tui.context.copying import opened
+from ccsm_tui.safety.excerpts import clipped
+from ccsm_tui.safety.vault import Conversation
+
+_PRIVATE = re.compile(r"<private>.*?(?:</private>|\Z)", re.I | re.S)
+_FROM_A_CHANNEL = re.compile(r"\[#[\w.-]+\] (?!user: )")
+_DECISION = re.compile(r"^[\W_]*(?:decision|decided|note to self|remember|important)[*_]*:[*_]*\s*(.+)", re.I | re.M)
+_NEXT = re.compile(
+    r"^[\W_]*(?:next steps?|remaining|still to do|to ?do)\b[*_]*(?::[*_]*|$)\s*((?:.+\n?){1,8})", re.I | re.M
+)
+_LONGEST_TEXT, _MOST_FILES, _MOST_LISTED, _MOST_RECENT, _SHORTEST_TASK = 20_000, 60, 12, 10, 25
+
+
+class Digest(Struct, omit_defaults=True):
+    path: str = ""
+    position: int = 0
+    first_request: str = ""
+    latest_request: str = ""  # "yes" and "go on" do not count
+    outcome: str = ""
+    next_steps: str = ""
+    recent: list[tuple[str, str]] = []
+    todos: plans.Todos = {}
+    changed: list[str] = []
+    read: list[str] = []
+    decisions: list[str] = []
+    failures: dict[str, str] = {}  # commands that have not succeeded since, with how their output ended
+    # Calls whose results are still to come: the command, or the files that it would change.
+    running: dict[str, tuple[str, list[str]]] = {}
+    # In a turn that had private text, what the agent says may repeat it.
+    is_private: bool = False
+    time: str = ""
+
+
+def without_private(text: str) -> str:
+    return _PRIVATE.sub("", text) if "<" in text else text
+
+
+def brought_up_to_date(digest: Digest, conversation: Conversation) -> Digest:
+    transcript = opened(conversation)
+    if digest.path != transcript.source.path or digest.position > transcript.size():
+        digest = Digest(transcript.source.path)
+    for turn in transcript.turns(digest.position):
+        if turn.role in ("user", "agent"):
+            _hear(digest, turn)
+        elif turn.role == "tool":
+            _see_call(digest, turn)
+        elif turn.role == "result" and turn.call_id in digest.running:
+            _see_result(digest, turn)
+    digest.position = transcript.position
+    digest.todos = plans.kept_beside(Path(digest.path)) or digest.todos
+    digest.todos = {key: (state, clipped(without_private(text), 200)) for key, (state, text) in digest.todos.items()}
+    return digest
+
+
+def _last(listed: list[str], new: list[str], most: int) -> list[str]:
+    return [*(item for item in listed if item not in new), *dict.fromkeys(new)][-most:] if new else listed
+
+
+def _hear(digest: Digest, turn: Turn) -> None:
+    text, digest.time = without_private(turn.text), turn.time or digest.time
+    if turn.role == "user":
+        digest.is_private, digest.running = len(text) < len(turn.text), {}
+        if _FROM_A_CHANNEL.match(text):
+            return
+    if not (text := text[:_LONGEST_TEXT].strip()) or (digest.is_private and turn.role == "agent"):
+        return
+    if turn.role == "agent":
+        digest.outcome = clipped(text, 700)
+        digest.next_steps = clipped(found[1], 400) if (found := _NEXT.search(text)) else ""
+    elif len(text) >= _SHORTEST_TASK or not digest.latest_request:
+        digest.latest_request = clipped(text, 1200)
+        if len(digest.first_request) < _SHORTEST_TASK:
+            digest.first_request = digest.latest_request
+    digest.decisions = _last(digest.decisions, [clipped(line, 300) for line in _DECISION.findall(text)], _MOST_LISTED)
+    is_same_answer = turn.role == "agent" and digest.recent and digest.recent[-1][0] == "agent"
+    digest.recent = [*digest.recent[: -1 if is_same_answer else None], (turn.role, clipped(text, 600))][
+        -2 * _MOST_RECENT :
+    ]
+
+
+def _see_call(digest: Digest, call: Turn) -> None:
+    paths = [clipped(path, 300) for path in call.files]
+    if call.action == "read":
+        digest.read = _last(digest.read, paths, _MOST_FILES)
+    elif call.action == "edit":
+        digest.running[call.call_id] = ("", paths)
+    elif digest.is_private:
+        return
+    elif call.action == "command":
+        digest.running[call.call_id] = (clipped(without_private(call.text), 300), [])
+    else:
+        digest.todos = plans.follow(digest.todos, call)
+
+
+def _see_result(digest: Digest, result: Turn) -> None:
+    command, paths = digest.running.pop(result.call_id)
+    digest.failures.pop(command, None)
+    if not result.has_failed:
+        digest.changed = _last(digest.changed, paths, _MOST_FILES)
+    elif command:
+        ending = clipped(without_private(result.text)[-160:], 160)
+        digest.failures = dict([*digest.failures.items(), (command, ending)][-_MOST_LISTED:])
