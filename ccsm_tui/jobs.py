@@ -26,6 +26,12 @@ def send(word: str, value: object) -> None:
     sys.stdout.buffer.flush()
 
 
+def give_way() -> None:
+    """To the panes, for the rest of this process's life."""
+    if sys.platform != "win32":
+        os.nice(10)
+
+
 def _listen(inbox: "SimpleQueue[bytes]") -> None:
     """On a thread of its own, so that the worker ends with the server even in the middle of a job."""
     while length := sys.stdin.buffer.read(LENGTH_BYTES):

@@ -9,6 +9,12 @@ HOMES = {
     "codex": ("CODEX_HOME", ".codex"),
     "copilot": ("COPILOT_HOME", ".copilot"),
 }
+# kind: (its npm package, the version that the tests run)
+TESTED = {
+    "claude": ("@anthropic-ai/claude-code", "2.1.358"),
+    "codex": ("@openai/codex", "0.177.4"),
+    "copilot": ("@github/copilot", "1.0.102"),
+}
 HOME_VARIABLES = tuple(variable for variable, _ in HOMES.values())
 
 

@@ -38,3 +38,10 @@ def session_leader(pid: int) -> int:
         if sys.platform != "win32":
             return os.getsid(pid)
     return 0
+
+
+def end_family(pid: int, is_forced: bool) -> None:
+    with contextlib.suppress(psutil.Error):
+        for process in [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]:
+            with contextlib.suppress(psutil.Error):
+                process.kill() if is_forced else process.terminate()

@@ -6,8 +6,8 @@ import os
 
 from ccsm_tui.cli.common import Parser, folder, has_terminal, print_json, request, say
 from ccsm_tui.cli.places import new_in_place
+from ccsm_tui.cli.server import connect_offering_restart
 from ccsm_tui.errors import CcsmError
-from ccsm_tui.protocol.client import Client
 from ccsm_tui.store.paths import Paths
 
 
@@ -26,23 +26,25 @@ def require_window(otherwise: str) -> None:
         raise CcsmError(f"this is already a ccsm pane; {otherwise}")
 
 
-def open_app(start: dict[str, object] | None = None, action: str | None = None) -> int:
+def open_app(
+    start: dict[str, object] | None = None, action: str | None = None, browser_size: tuple[int, int] | None = None
+) -> int:
     """Run the app. It begins with the request `start`, or with one of its actions, or on this folder.
 
     The app makes the request, not the command, since a new child must be told the terminal's colours and size.
     """
-    client, cwd = Client.connect(), folder()
+    client, cwd = connect_offering_restart(), folder()
     gc.disable()  # importing Textual makes many objects and no garbage
     from ccsm_tui.ui.run import run
 
-    return run(client, cwd, start, action)
+    return run(client, cwd, start, action, browser_size)
 
 
 def open_session(reference: str | None) -> int:
     if reference is None:
         require_window("see `ccsm --help` for commands")
         return open_app()
-    index = Client.connect().call("get", session=reference)["index"]
+    index = connect_offering_restart().call("get", session=reference)["index"]
     require_window(f"use `ccsm resume {index} --detach`")
     return open_app({"op": "resume", "session": str(index)})
 

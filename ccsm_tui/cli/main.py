@@ -1,7 +1,6 @@
 import os
 import sys
 
-from ccsm_tui import __version__
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol.commands import COMMANDS
 from ccsm_tui.text import one_line
@@ -10,6 +9,7 @@ _USAGE = """\
 usage: ccsm            open the app on this folder's session
        ccsm SESSION    open it on that session (an index or a name), resuming it if stopped
        ccsm COMMAND    see `ccsm COMMAND --help`
+       ccsm --host HOST …   any of those, on another machine
        ccsm --version
 """
 
@@ -35,10 +35,23 @@ def _run(words: list[str]) -> int:
         name = f"ccsm_tui.cli.{COMMANDS[first][0]}"
         __import__(name)
         return int(getattr(sys.modules[name], f"run_{first}")(words[1:]) or 0)
+    if first == "--packed" and len(words) == 2:
+        from ccsm_tui.protocol.ssh import unpacked
+
+        return _run(unpacked(words[1]))
+    if first and (first.startswith("--host=") or (first == "--host" and words[1:])):
+        from ccsm_tui.cli.remote import run_on
+
+        name, *rest = words[1:] if first == "--host" else [first.removeprefix("--host="), *words[1:]]
+        return run_on(name, rest)
     if first in ("-V", "--version"):
-        print(f"ccsm {__version__}")
+        from ccsm_tui.installation import running_build
+
+        print(f"ccsm {running_build()}")
     elif first in ("-h", "--help", "help"):
-        print(_USAGE, *(f"  {name:<11}{summary}" for name, (_, summary) in COMMANDS.items()), sep="\n")
+        print(
+            _USAGE, *(f"  {name:<12}{summary}" for name, (_, summary) in COMMANDS.items() if name != "bridge"), sep="\n"
+        )
     elif first is not None and (first.startswith("-") or len(words) > 1):
         print(f"ccsm: unknown command or option {first!r}; see `ccsm --help`", file=sys.stderr)
         return 2

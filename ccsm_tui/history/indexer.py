@@ -4,7 +4,6 @@ While SQLite breaks one batch into words, on a thread and without the GIL, the n
 """
 
 import contextlib
-import os
 import re
 import sqlite3
 import time
@@ -13,6 +12,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import msgspec
 
+from ccsm_tui import jobs
 from ccsm_tui.agents.scan import Source
 from ccsm_tui.agents.transcripts import Transcript
 from ccsm_tui.history.database import PASSAGE_BITS, passage_range
@@ -55,7 +55,7 @@ class Indexer:
         changed.sort(key=lambda item: -item[0].modified)
         earlier = {id: self._progress_of(id) for _, id in changed if id}
         if sum(source.size - (earlier[id].size if id else 0) for source, id in changed) > _BIG_JOB:
-            os.nice(10)
+            jobs.give_way()
         self._total, self._batch.dropped = len(changed), gone
         for path in filter(_is_text, unreadable):
             id = self._new_id()

@@ -22,12 +22,20 @@ class ServerGoneError(CcsmError):
     pass
 
 
+class OtherVersionError(CcsmError):
+    pass
+
+
 class Client:
+    protocol = PROTOCOL_VERSION
+
     def __init__(self, channel: Channel, paths: Paths) -> None:
         self.channel, self.paths = channel, paths
         self.warning: str | None = None
         self.on_event: Callable[[dict[str, Any]], object] = lambda event: None
         self._received = bytearray()
+        self._has_greeted = False
+        self._socket: str | None = None
 
     @classmethod
     def if_running(cls) -> Client | None:
@@ -57,28 +65,42 @@ class Client:
             channel = reach_server(paths, may_start=True)
         assert channel
         client = cls(channel, paths)
-        environment = json.dumps(dict(os.environ))
-        greeting = client.call("hello", protocol=PROTOCOL_VERSION, version=__version__, environment=environment)
-        client.warning = greeting["warning"]
+        client._socket = socket
+        client._say_hello()
         return client
+
+    def _say_hello(self) -> None:
+        environment = json.dumps(dict(os.environ))
+        greeting = self.call("hello", protocol=self.protocol, version=__version__, environment=environment)
+        self.warning, self._has_greeted = greeting["warning"], True
 
     def call(self, op: str, **fields: object) -> Any:
         try:
             self.channel.sendall(json.dumps({"op": op, "id": 1, **fields}, ensure_ascii=False).encode() + b"\n")
-            reply = self._read_reply()
         except UnicodeEncodeError as error:
             raise CcsmError("an argument or the folder's path is not valid UTF-8") from error
-        except OSError:
-            reply = None
-        if reply is None:
+        except OSError:  # what it said last tells why
+            pass
+        reply = self._read_reply()
+        if (
+            reply
+            and "op" in reply
+            and (channel := transport.for_this_platform().connect(self._socket or self.paths.socket))
+        ):
+            self.channel.close()
+            self.channel, self._received = channel, bytearray()
+            if self._has_greeted and op != "hello":
+                self._say_hello()
+            return self.call(op, **fields)
+        if reply is None or "op" in reply:
             raise ServerGoneError(f"the server went away; its log is {self.paths.log}")
         if "error" in reply:
-            raise CcsmError(reply["error"])
+            raise (OtherVersionError if op == "hello" else CcsmError)(reply["error"])
         return reply["ok"]
 
     def _read_reply(self) -> Any:
         while (line := self._read_line()) is not None:
-            if "op" not in (message := json.loads(line)):
+            if "op" not in (message := json.loads(line)) or message["op"] == "restarting":
                 return message
             self.on_event(message)
         return None
@@ -91,7 +113,11 @@ class Client:
         searched = 0
         while (end := self._received.find(b"\n", searched)) < 0:
             searched = len(self._received)
-            if not (data := self.channel.recv(1 << 16)):
+            try:
+                data = self.channel.recv(1 << 16)
+            except OSError:
+                return None
+            if not data:
                 return None
             self._received += data
         line, self._received = self._received[:end], self._received[end + 1 :]

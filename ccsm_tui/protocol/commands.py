@@ -26,7 +26,7 @@ COMMANDS = {
     "relocate": ("safety", "Follow a project folder that has moved"),
     "quarantine": ("safety", "List, set aside or restore stray transcripts"),
     "sleep": ("status", "Free a session's memory until it is next opened"),
-    "doctor": ("status", "Explain a session's status"),
+    "doctor": ("status", "Check the installation, or explain a session's status"),
     "show": ("history", "Print a conversation as Markdown"),
     "snapshot": ("context", "Keep a named copy of a conversation, or list or delete those"),
     "branch": ("context", "Start a session from a session, a snapshot or an earlier turn"),
@@ -38,9 +38,14 @@ COMMANDS = {
     "memory": ("memory", "List, search, edit or delete the notes on a project"),
     "channel": ("channels", "List channels, read or post messages, and add or remove members"),
     "setup": ("channels", "Let agents started outside ccsm join in; edits the CLIs' settings"),
+    "web": ("web", "Serve the app to a browser on this machine"),
+    "upgrade": ("server", "Upgrade from where ccsm was installed from, and restart the server"),
+    "completion": ("completion", "Print the completion script for bash, zsh or fish"),
+    "bridge": ("remote", "For `ccsm --host`: carry the protocol on the standard streams"),
     "mcp": ("mcp", "For agents: ccsm's MCP server"),
     "hook": ("hook", "For agents: ccsm's hook"),
     "server": ("server", "Show, restart or stop the server"),
 }
 
-RESERVED_NAMES = frozenset(COMMANDS) | {"help", "user", "completion", "upgrade", "web"}
+RESERVED_NAMES = frozenset(COMMANDS) | {"help", "user"}
+UNLISTED = ("bridge", "mcp", "hook")  # no user types these

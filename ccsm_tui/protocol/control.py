@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from ccsm_tui.protocol.base import Request
+from ccsm_tui.protocol.base import Event, Request
 
 
 class Greeting(Struct):
@@ -20,6 +20,7 @@ class ServerInfo(Struct):
     pid: int
     version: str
     sessions_running: list[int]
+    build: str  # the version, and the commit if that is known
 
 
 class ServerStatus(Request[ServerInfo], tag="server_status"):
@@ -28,3 +29,11 @@ class ServerStatus(Request[ServerInfo], tag="server_status"):
 
 class StopServer(Request[None], tag="stop_server"):
     """The connection closes once the agents and the server have ended."""
+
+
+class RestartServer(Request[None], tag="restart_server"):
+    python: str  # of the installation to run the new one from
+
+
+class Restarting(Event, tag="restarting"):
+    """The last thing on a connection. A request that has no answer yet was not carried out, and can be sent again."""

@@ -18,8 +18,10 @@ async def _awaited(reply: asyncio.Future[Result]) -> Result:
 
 
 class Link(asyncio.Protocol):
-    def __init__(self, on_lost: Callable[[], None]) -> None:
-        self._on_lost = on_lost
+    """It outlives its connections: listeners stay when it is given a new one."""
+
+    def __init__(self) -> None:
+        self.lost = asyncio.Event()
         self._lines = LineSplitter()
         self._ids = itertools.count(1)
         self._waiting: dict[int, tuple[asyncio.Future[Any], Any]] = {}
@@ -44,11 +46,12 @@ class Link(asyncio.Protocol):
             self._waiting[request.id] = (reply, request.result_type())
             self.send(request)
         else:
-            reply.set_exception(CcsmError("the server has gone"))
+            reply.set_exception(CcsmError("that server is not connected"))
         return _awaited(reply)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._transport = cast(asyncio.Transport, transport)
+        self._transport, self._lines = cast(asyncio.Transport, transport), LineSplitter()
+        self.lost.clear()
 
     def data_received(self, data: bytes) -> None:
         for line in self._lines.feed(data):
@@ -71,5 +74,6 @@ class Link(asyncio.Protocol):
         self._transport = None
         for reply, _ in self._waiting.values():
             if not reply.done():
-                reply.set_exception(CcsmError("the server has gone"))
-        self._on_lost()
+                reply.set_exception(CcsmError("the connection to the server was lost"))
+        self._waiting.clear()
+        self.lost.set()

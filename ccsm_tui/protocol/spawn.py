@@ -29,10 +29,7 @@ def reach_server(paths: Paths, may_start: bool) -> Channel | None:
     while time.monotonic() < deadline:
         # -P: the user's project must not be able to shadow a module.
         command = [sys.executable, "-P", "-m", "ccsm_tui.server", *([] if may_start else [ONLY_FIND])]
-        started = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, env=environment, start_new_session=True
-        )
-        outcome = (started.stdout or started.stderr).decode(errors="replace").strip().rpartition("\n")[2]
+        outcome = _last_word_of(command, environment)
         if outcome == NOT_RUNNING:
             return None
         if outcome != READY:
@@ -40,3 +37,27 @@ def reach_server(paths: Paths, may_start: bool) -> Channel | None:
         if channel := transport.for_this_platform().connect(paths.socket):
             return channel
     raise CcsmError(f"a server holds {paths.lock} but does not answer; its log is {paths.log}")
+
+
+def _last_word_of(command: list[str], environment: dict[str, str]) -> str:
+    flags = 0
+    if sys.platform == "win32":  # a console of its own, which is never shown, and which its children share
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    server = subprocess.Popen(
+        command,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        env=environment,
+        start_new_session=True,
+        creationflags=flags,
+    )
+    assert server.stdout
+    with server.stdout:
+        said = ""
+        for line in server.stdout:
+            if (said := line.decode(errors="replace").strip() or said) in (READY, NOT_RUNNING):
+                break
+    if sys.platform != "win32":  # there it has forked
+        server.wait()
+    return said

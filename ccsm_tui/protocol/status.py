@@ -20,10 +20,8 @@ class Verdict(Struct):
     evidence: dict[str, str]
 
 
-class Explain(Request[list[Verdict]], tag="explain"):
-    """With no session, all that are not archived."""
-
-    session: str | None = None
+class Explain(Request[Verdict], tag="explain"):
+    session: str
 
 
 class LastLines(Request[dict[int, list[str]]], tag="last_lines"):

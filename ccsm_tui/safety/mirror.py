@@ -17,13 +17,21 @@ class _Mark(NamedTuple):
     sample: bytes
 
 
+def _read_at(file: IO[bytes], size: int, start: int) -> bytes:
+    position = file.tell()
+    file.seek(start)
+    data = file.read(size)
+    file.seek(position)
+    return data
+
+
 def _sample(file: IO[bytes], end: int) -> bytes:
     """The first and last bytes before `end`. A transcript that matches in both was only appended to."""
-    return b"".join(os.pread(file.fileno(), min(end, _SAMPLE), start) for start in (0, max(0, end - _SAMPLE)))
+    return b"".join(_read_at(file, min(end, _SAMPLE), start) for start in (0, max(0, end - _SAMPLE)))
 
 
 def _begin_alike(first: IO[bytes], second: IO[bytes]) -> bool:
-    lines = [os.pread(file.fileno(), _SAMPLE, 0).partition(b"\n")[0] for file in (first, second)]
+    lines = [_read_at(file, _SAMPLE, 0).partition(b"\n")[0] for file in (first, second)]
     return lines[0] == lines[1]
 
 
@@ -68,6 +76,7 @@ class Mirror:
                 self._append_lines(source, mark.offset, kept, copy, known=set())
             elif size >= kept_size and not _begin_alike(source, kept):
                 # Rewritten whole, as by a change of format. The two do not mix, so the old copy is set aside.
+                kept.close()  # Windows renames no open file
                 set_aside(copy)
                 files.copy(original, copy)
             else:
@@ -75,7 +84,7 @@ class Mirror:
                 self._append_lines(source, 0, kept, copy, known=set(map(hash, kept)))
 
     def _append_lines(self, source: IO[bytes], offset: int, kept: IO[bytes], copy: Path, known: set[int]) -> None:
-        if (end := kept.seek(0, os.SEEK_END)) and os.pread(kept.fileno(), 1, end - 1) != b"\n":
+        if (end := kept.seek(0, os.SEEK_END)) and _read_at(kept, 1, end - 1) != b"\n":
             kept.write(b"\n")
         source.seek(offset)
         for line in source:

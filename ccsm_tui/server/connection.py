@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ccsm_tui.server.window import Window
 
 log = logging.getLogger(__name__)
-_WITHOUT_HELLO = ("hello", "server_status", "stop_server", "hook")
+_WITHOUT_HELLO = ("hello", "server_status", "stop_server", "restart_server", "hook")
 # A client this far behind has stopped reading.
 _MOST_UNSENT = 64 << 20
 
@@ -82,8 +82,14 @@ class Connection(asyncio.Protocol):
             if route.only_waits:
                 self._waits.add(task)
                 task.add_done_callback(self._waits.discard)
+            else:
+                self.server.requests_at_work += 1
+                task.add_done_callback(self._count_out)
         else:
             self._answer(request_id, result)
+
+    def _count_out(self, task: object) -> None:
+        self.server.requests_at_work -= 1
 
     def _answer(self, request_id: int | None, result: object) -> None:
         if request_id is not None:

@@ -34,7 +34,8 @@ class Server:
         self.settings = SettingsFile(paths.settings)
         self.registry = Registry(paths.registry)
         self.sessions = Sessions(self.registry)
-        self.lifecycle = Lifecycle(self.sessions, self.settings, self.registry, paths, open_pool(child_umask))
+        self.child_umask, self.pool = child_umask, open_pool(child_umask)
+        self.lifecycle = Lifecycle(self.sessions, self.settings, self.registry, paths, self.pool)
         self.routes: dict[str, Route] = {}
         self.connections: set[Connection] = set()
         self.started: Signal[[]] = Signal()  # a while after, for chores that can wait
@@ -43,6 +44,8 @@ class Server:
         self.disconnected: Signal[[Connection]] = Signal()
         # Before each reply, so that events about what a request did reach a window ahead of its answer.
         self.answering: Signal[[]] = Signal()
+        self.requests_at_work = 0  # not those that only wait
+        self.is_restarting = False
         self.stopping = asyncio.Event()
         # Awaited at shutdown, once the agents have ended and before the registry closes.
         self.cleanups: list[Callable[[], Awaitable[None]]] = []

@@ -80,6 +80,12 @@ class Couriers:
         self.queue.remove(session.index, message)
         self._advance(session)
 
+    @property
+    def is_typing(self) -> bool:
+        """A prompt is in an input box, and Enter has yet to take it out."""
+        at_work = ((session, courier) for session, (courier, _) in self._at_work.items())
+        return any(c.has_pasted and not c.is_stuck and s.status not in ("working", "waiting") for s, c in at_work)
+
     def is_taking_now(self, session: Session) -> bool:
         if session not in self._at_work or session.tracker is None:
             return False

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import logging
-import signal
 import time
 
 from ccsm_tui.errors import CcsmError
@@ -16,7 +15,7 @@ log = logging.getLogger(__name__)
 _SOON_SECONDS = 10
 # At shutdown an agent may exit with any status, a little before the server is told to stop.
 _SHUTDOWN_SECONDS = 5
-_ENDED_BY_SIGNAL = {128 + number for number in (signal.SIGHUP, signal.SIGINT, signal.SIGKILL, signal.SIGTERM)}
+_ENDED_BY_SIGNAL = {128 + number for number in (1, 2, 9, 15)}  # HUP, INT, KILL and TERM
 
 
 class Exits:

@@ -31,7 +31,7 @@ from ccsm_tui.store.registry import Registry
 from ccsm_tui.store.settings import Cli
 from ccsm_tui.store.settings_file import SettingsFile
 from ccsm_tui.terminal.emulator import Emulator
-from ccsm_tui.terminal.pty import Spawn
+from ccsm_tui.terminal.pty import Pool
 
 log = logging.getLogger(__name__)
 # Long enough to read what a hidden pane has printed and the next batch would have taken.
@@ -40,10 +40,10 @@ _DRAIN_SECONDS = 0.02
 
 class Lifecycle:
     def __init__(
-        self, sessions: Sessions, settings: SettingsFile, registry: Registry, paths: Paths, spawn: Spawn
+        self, sessions: Sessions, settings: SettingsFile, registry: Registry, paths: Paths, pool: Pool
     ) -> None:
         self._sessions, self._settings, self._registry = sessions, settings, registry
-        self._paths, self._spawn = paths, spawn
+        self._paths, self._pool = paths, pool
         self._usages, self._exits = Usages(registry), Exits(sessions)
         self._shutting_down = False
         # Awaited with the CLI's config folder before a resume. One may mend things, or refuse with CcsmError.
@@ -145,7 +145,7 @@ class Lifecycle:
         env = environment.for_child(client, cli, record, self._paths.socket)
         if not os.path.isdir(record.cwd):
             raise CcsmError(f"the folder {record.cwd} does not exist")
-        command = os.path.expanduser(record.command or cli.command or env.get("SHELL", "sh"))
+        command = os.path.expanduser(record.command or cli.command or env.get("SHELL") or env.get("COMSPEC", "sh"))
         path = os.pathsep.join(os.path.join(record.cwd, entry) for entry in os.get_exec_path(env))
         program = shutil.which(os.path.join(record.cwd, command) if os.sep in command else command, path=path)
         if program is None:
@@ -231,14 +231,19 @@ class Lifecycle:
         size = session.pane.emulator.size if session.pane else session.record.size
         pane, started = Pane(Emulator(*size, self._settings.last_good.scrollback_lines)), time.time()
         try:
-            pid = pane.start(self._spawn, argv, session.record.cwd, env)
+            pid = pane.start(self._pool, argv, session.record.cwd, env)
         except OSError as error:
             raise CcsmError(f"cannot start {argv[0]}: {error.args[-1]}") from error
         session.pane, session.agent = pane, RunningAgent(pid, started, home, notes=self.notes_of(session))
-        pane.reported.connect(lambda report: self._sessions.reported.emit(session, report))
-        self._exits.watch(session, pane, is_resume)
         log.info("session %d started as pid %d", session.index, pid)
         with contextlib.suppress(CcsmError):  # the child runs, whether or not this can be saved
             self._sessions.update_run(session, durable=False, pid=pid)
+        self.follow(session, is_resume)
+
+    def follow(self, session: Session, is_resume: bool) -> None:
+        """Its child has just started, or has been handed over by another server."""
+        pane = self.pane_of(session)
+        pane.reported.connect(lambda report: self._sessions.reported.emit(session, report))
+        self._exits.watch(session, pane, is_resume)
         self._sessions.started.emit(session)
         self._sessions.changed.emit(session)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -71,7 +72,8 @@ def whereabouts(sessions: Sessions, pid: int | None) -> str:
         return f"in {ours.label}"
     terminal = None
     with contextlib.suppress(psutil.Error):
-        terminal = psutil.Process(pid).terminal()
+        if sys.platform != "win32":
+            terminal = psutil.Process(pid).terminal()
     return f"outside ccsm, in process {pid}" + (f" on {terminal}" if terminal else "")
 
 

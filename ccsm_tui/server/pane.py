@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.server.signals import Signal
 from ccsm_tui.terminal.emulator import Emulator
-from ccsm_tui.terminal.pty import Pty, Spawn
+from ccsm_tui.terminal.pty import Pool, Pty
 from ccsm_tui.terminal.screen import Report
 
 # A flood is gathered into large pieces, which are cheaper by the byte, but never into more than can be
@@ -37,8 +37,8 @@ class Pane:
         self._last_output = 0.0
         self._watchers = 0
 
-    def start(self, spawn: Spawn, argv: Sequence[str], cwd: str, env: Mapping[str, str]) -> int:
-        self.pty = spawn(argv, cwd, env, self.emulator.size, self)
+    def start(self, pool: Pool, argv: Sequence[str], cwd: str, env: Mapping[str, str]) -> int:
+        self.pty = pool.spawn(argv, cwd, env, self.emulator.size, self)
         return self.pty.pid
 
     def watch(self, on_change: Callable[[], None]) -> Callable[[], None]:
@@ -66,7 +66,7 @@ class Pane:
 
     def resize(self, columns: int, lines: int) -> None:
         before = self.emulator.size
-        self._emulate()
+        self.catch_up()
         self.emulator.resize(columns, lines)
         if self.emulator.size != before:
             if self.pty:
@@ -84,18 +84,18 @@ class Pane:
             return
         self._gathered += data
         if len(data) < _FLOOD or len(self._gathered) >= self._slice:
-            self._emulate()
+            self.catch_up()
         elif not self._gather_timer:
-            self._gather_timer = self._loop.call_later(_GATHER_SECONDS, self._emulate)
+            self._gather_timer = self._loop.call_later(_GATHER_SECONDS, self.catch_up)
 
     def pty_exited(self, status: int) -> None:
-        self._emulate()
+        self.catch_up()
         self.pty = None
         self.emulator.end_frame()
         self.changed.emit()
         self.exited.emit(status)
 
-    def _emulate(self) -> None:
+    def catch_up(self) -> None:
         if self._gather_timer:
             self._gather_timer.cancel()
             self._gather_timer = None

@@ -3,13 +3,13 @@
 import asyncio
 import contextlib
 import os
-import signal
 import subprocess
 import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Mapping
 
+from ccsm_tui.agents.processes import end_family
 from ccsm_tui.agents.usage import Usage
 from ccsm_tui.store.registry import Registry
 
@@ -59,11 +59,11 @@ def _help_text(program: str, environment: Mapping[str, str], cwd: str, patience:
             cwd=cwd,
             start_new_session=True,
         )
-        for seconds, ending in ((patience, signal.SIGTERM), (3, signal.SIGKILL)):
+        for seconds, is_forced in ((patience, False), (3, True)):
             try:
                 asked.wait(seconds)
             except subprocess.TimeoutExpired:
-                os.killpg(asked.pid, ending)
+                end_family(asked.pid, is_forced)
         if asked.wait() == 0:
             output.seek(0)
             return output.read(_LONGEST_HELP).decode(errors="replace")

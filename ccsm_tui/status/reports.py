@@ -18,6 +18,7 @@ _MOST_TASKS = 64
 class Reports:
     def __init__(self) -> None:
         self._own: Claim | None = None
+        self._payloads: dict[str | None, str] = {}
         # Reports with an id are about a part of the program: a background task, or a start-up dialog.
         self._tasks: dict[str, Claim] = {}
 
@@ -35,6 +36,9 @@ class Reports:
         fields = dict(field.partition("=")[::2] for field in payload.split(":"))
         task, state = fields.get("id"), _STATES.get(fields.get("state", ""))
         claim = state and Claim(state, "OSC 7501", _decoded(fields.get("msg", "")))
+        if claim:
+            self._payloads = {key: kept for key, kept in self._payloads.items() if key is None or key in self._tasks}
+            self._payloads[task] = payload
         if task and claim and state in ("working", "waiting"):
             if task in self._tasks or len(self._tasks) < _MOST_TASKS:
                 self._tasks[task] = claim
@@ -44,6 +48,10 @@ class Reports:
             self.clear()
         elif claim and not (self._own and (self._own.state, self._own.detail) == (claim.state, claim.detail)):
             self._own = claim
+
+    def payloads(self) -> list[str]:
+        """Those that would bring another to the same state."""
+        return [kept for key, kept in self._payloads.items() if (self._own if key is None else key in self._tasks)]
 
     def clear(self) -> None:
         self._own = None

@@ -59,6 +59,14 @@ class Tracker(ABC):
         self.reports.take(payload)
         self.reported_at = time.monotonic()
 
+    def carry_on(self, record: SessionRecord, reports: list[str], is_unseen: bool, first_used: float | None) -> None:
+        """From the tracker of the server before."""
+        for payload in reports:
+            self.reports.take(payload)
+        self.follow(record)
+        self.judge()
+        self.first_used, self.unseen = first_used, self.unseen if is_unseen else None
+
     def note_output(self) -> None:
         self.printed_at = time.monotonic()
 

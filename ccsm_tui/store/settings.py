@@ -64,6 +64,11 @@ class Notifications(Struct, forbid_unknown_fields=True):
     command: list[str] = []
 
 
+class Host(Struct, forbid_unknown_fields=True):
+    ssh: str = ""  # by default, its name
+    command: str = ""  # that runs ccsm there, as a shell reads it
+
+
 class Messaging(Struct, forbid_unknown_fields=True):
     enabled: bool = True  # ccsm's MCP server, with all its tools
     per_minute: Annotated[int, Meta(ge=1)] = 120
@@ -93,6 +98,7 @@ class Settings(Struct, forbid_unknown_fields=True):
     notifications: Notifications = field(default_factory=Notifications)
     messaging: Messaging = field(default_factory=Messaging)
     context: Context = field(default_factory=Context)
+    hosts: dict[str, Host] | list[str] = []
     keys: dict[str, str | list[str]] = {}
     clis: dict[str, Cli] = {}
 
@@ -105,6 +111,11 @@ class Settings(Struct, forbid_unknown_fields=True):
             cli.type = cli.type or BUILT_IN_CLIS.get(name, "custom")
             # The shell's command is the $SHELL of whoever starts it.
             cli.command = cli.command or ("" if name == SHELL else name if cli.type == "custom" else cli.type)
+
+    @property
+    def remotes(self) -> dict[str, Host]:
+        hosts = self.hosts if isinstance(self.hosts, dict) else {name.lower(): Host(name) for name in self.hosts}
+        return {name: host for name, host in hosts.items() if name}
 
     @classmethod
     def with_cli(cls, name: str, entry: dict[str, object]) -> "Settings":

@@ -32,7 +32,7 @@ class Emulator:
         self.is_watched = False
         self.frames_begun = 0
         self._stream = Stream(self.screen)
-        self._decode = codecs.getincrementaldecoder("utf-8")("replace").decode
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._held: Picture | None = None
 
     @property
@@ -40,7 +40,11 @@ class Emulator:
         return self.screen.has(SYNCHRONIZED)
 
     def feed(self, data: bytes) -> None:
-        bulk.feed(self._stream, self._decode(data))
+        bulk.feed(self._stream, self._decoder.decode(data))
+
+    def unread(self) -> bytes:
+        """The end of the output so far, if it stops inside a sequence or a character."""
+        return self._stream.unfinished.encode() + self._decoder.getstate()[0]
 
     def resize(self, columns: int, lines: int) -> None:
         if fit(columns, lines) != self.size:

@@ -74,7 +74,7 @@ class Screen(Grid):
         self.reset_private(APPLICATION_CURSOR, APPLICATION_KEYPAD)
         self.set_private(CURSOR_VISIBLE, AUTOWRAP)
         self.margins = None
-        self._restore(SavedCursor(self.cursor.x, self.cursor.y))
+        self.put_cursor(SavedCursor(self.cursor.x, self.cursor.y))
         self.saved[self.on_alternate] = SavedCursor()
 
     def write_process_input(self, data: str) -> None:
@@ -161,14 +161,16 @@ class Screen(Grid):
             self.restore_cursor()
 
     def save_cursor(self) -> None:
+        self.saved[self.on_alternate] = self.whole_cursor()._replace(pen=with_link(self.pen, ""))
+
+    def whole_cursor(self) -> SavedCursor:
         sets = (self.g0_charset, self.g1_charset, self.charset)
-        pen = with_link(self.pen, "")
-        self.saved[self.on_alternate] = SavedCursor(self.cursor.x, self.cursor.y, pen, self.has(ORIGIN), sets)
+        return SavedCursor(self.cursor.x, self.cursor.y, self.pen, self.has(ORIGIN), sets)
 
     def restore_cursor(self) -> None:
-        self._restore(self.saved[self.on_alternate])
+        self.put_cursor(self.saved[self.on_alternate])
 
-    def _restore(self, saved: SavedCursor) -> None:
+    def put_cursor(self, saved: SavedCursor) -> None:
         self.cursor.x, self.cursor.y = min(saved.x, self.columns), min(saved.y, self.lines - 1)
         self.pen = with_link(saved.pen, self.pen.partition("|")[2])
         self.g0_charset, self.g1_charset, self.charset = saved.charsets

@@ -56,6 +56,13 @@ class Scrollback:
         self._seal()
         self._add(text, lines, pen, columns)
 
+    def extend(self, lines: list[str]) -> None:
+        """The last is what continues on the screen."""
+        for start in range(0, len(lines) - 1, _ROWS_PER_BLOCK):
+            self._recent += [line + "\n" for line in lines[start : min(start + _ROWS_PER_BLOCK, len(lines) - 1)]]
+            self._seal()
+        self._recent += filter(None, lines[-1:])
+
     def clear(self) -> None:
         self._blocks.clear()
         self._recent.clear()

@@ -10,19 +10,19 @@ from textual.app import App, ComposeResult
 from textual.screen import Screen
 
 from ccsm_tui.errors import CcsmError
-from ccsm_tui.protocol import transport
 from ccsm_tui.protocol.base import Request
-from ccsm_tui.protocol.client import Client
 from ccsm_tui.protocol.layout import Area, SessionKey
-from ccsm_tui.protocol.link import Link
 from ccsm_tui.protocol.rows import SessionRow
 from ccsm_tui.protocol.sessions import GetSession, ResumeSession
 from ccsm_tui.protocol.windows import Frame, Notice, RowsChanged, SetColours, WindowFocus
+from ccsm_tui.store.paths import Paths
 from ccsm_tui.store.settings import Settings
 from ccsm_tui.store.themes import Theme, load_theme
 from ccsm_tui.text import one_line
 from ccsm_tui.ui import opening
 from ccsm_tui.ui.actions import all_actions, feature_modules
+from ccsm_tui.ui.connections import Connections, Primary
+from ccsm_tui.ui.consoles import Console
 from ccsm_tui.ui.driver import TerminalDriver
 from ccsm_tui.ui.fleet import LOCAL, Fleet
 from ccsm_tui.ui.footer import Footer
@@ -55,13 +55,14 @@ class CcsmApp(App[str]):
     Toast.-error { border: round $error; }
     """
 
-    def __init__(self, client: Client, first: opening.Opening) -> None:
+    def __init__(self, primary: Primary, first: opening.Opening, console: Console) -> None:
         super().__init__(driver_class=TerminalDriver, ansi_color=True)
         self.animation_level = "none"
-        self._client, self._first = client, first
+        self._first, self.console_in_use = first, console
         self.cwd = first.cwd
-        self.paths = client.paths
+        self.paths = Paths()
         self.fleet, self.actions = Fleet(), all_actions()
+        self.connections = Connections(self, primary)
         self.settings, self.keymap = Settings(), Keymap(self.actions.values(), {})
         self._wear(Theme() if self.no_color else load_theme(self.settings.theme))
         self.panes, self.router = Panes(self), Router(self)
@@ -89,6 +90,10 @@ class CcsmApp(App[str]):
         return self.has_dialog or is_under_sidebar or bool(self._notifications)
 
     @property
+    def _has_list(self) -> bool:
+        return bool(self.fleet.rows or self.fleet.hosts)
+
+    @property
     def is_on_dark(self) -> bool:
         background = self.outer_colours.colours.get("11")
         if background is None or self.look.theme.background.startswith("#"):
@@ -102,6 +107,7 @@ class CcsmApp(App[str]):
         """Returns what is wrong with the keys and the theme, which only the app can check."""
         keymap = Keymap(self.actions.values(), settings.keys)
         self.settings = settings
+        self.connections.follow(settings.remotes)
         if not (keymap.problems and self.panes.areas):  # at launch, some good keys are better than none
             self.keymap = keymap
         try:
@@ -119,12 +125,11 @@ class CcsmApp(App[str]):
         self.theme = for_widgets.name
 
     async def on_mount(self) -> None:
-        link = Link(on_lost=lambda: self.exit("The ccsm server has stopped."))
-        link.listen(Frame, lambda frame: self.panes.take_frame(LOCAL, frame))
-        link.listen(Notice, lambda notice: self.report(notice.message))
-        await transport.for_this_platform().hand_to_loop(self._client.channel, link)
-        attached = await self.fleet.attach(LOCAL, link)
-        for problem in filter(None, (self._client.warning, *self.apply_settings(attached.settings))):
+        self.fleet.listen(Frame, self.panes.take_frame)
+        self.fleet.listen(Notice, lambda host, notice: self.report(f"{host}: " * bool(host) + notice.message))
+        attached = await self.connections.open()
+        self.fleet.on_attached.append(self._on_attached)
+        for problem in filter(None, (self.connections.primary.warning, *self.apply_settings(attached.settings))):
             self.report(problem)
         if attached.layout:
             self.panes.restore(attached.layout)
@@ -135,6 +140,13 @@ class CcsmApp(App[str]):
         self.terminal.deliver_input_to(self.router.take)
         self.outer_colours.ask()
 
+    def _on_attached(self, host: str, attached: object) -> None:
+        """A server that is new to this window knows nothing of it."""
+        self.panes.tell_again(host)
+        self.set_window_focus(self.window_has_focus)
+        if self.outer_colours.colours:
+            self._tell_colours(self.outer_colours.colours)
+
     async def _open(self) -> None:
         self.panes.update()
         try:
@@ -143,7 +155,7 @@ class CcsmApp(App[str]):
             elif self._first.action:
                 self.router.run(self.actions[self._first.action].run)
             else:
-                opening.show_this_folder(self)
+                opening.show_this_folder(self, self._first.has_folder)
         except CcsmError as error:
             self.exit(str(error), return_code=1)
 
@@ -156,7 +168,7 @@ class CcsmApp(App[str]):
     def arrange_window(self) -> Area:
         """Place the sidebar, and return what is left for the panes."""
         columns, lines = self.size
-        is_beside = columns >= _NARROW and not self.panes.layout.zoomed and bool(self.fleet.rows)
+        is_beside = columns >= _NARROW and not self.panes.layout.zoomed and self._has_list
         self.sidebar.styles.width = width = min(columns, sidebar_width(columns))
         self.sidebar.display = is_beside or self.sidebar.has_keyboard
         left = width if is_beside else 0
@@ -165,7 +177,7 @@ class CcsmApp(App[str]):
         return self.stage_area
 
     def redraw(self) -> None:
-        if self.sidebar.display != bool(self.fleet.rows) and self.stage_area != self.arrange_window():
+        if self.sidebar.display != self._has_list and self.stage_area != self.arrange_window():
             self.panes.update()
         for draw in (self.stage.redraw, self.sidebar.redraw, self.footer.redraw, *self.on_redraw):
             draw()

@@ -1,27 +1,21 @@
 """The user's terminal: its modes, its raw input, and its real cursor.
 
 Textual's own driver parses input for widgets, and on the way turns Alt+2 into ™ and Alt+Enter into Enter.
-This one decodes without loss and lets the app decide who gets each event. It runs on the event loop, with
-no thread and no polling.
+This one decodes without loss and lets the app decide who gets each event.
 """
 
 import codecs
-import contextlib
-import os
-import signal
-import termios
-import tty
 from asyncio import TimerHandle
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from textual import events
 from textual.driver import Driver
 from textual.geometry import Size
 
 from ccsm_tui.terminal.input_decoder import InputDecoder, InputEvent
+from ccsm_tui.ui.consoles import Console, Listener
 
-_INPUT, _OUTPUT = 0, 1
 # Mouse with SGR coordinates, focus, bracketed paste, and word of a change between light and dark.
 _MODES = (1000, 1002, 1003, 1006, 1004, 2004, 2031)
 # Push the title; alternate screen; no cursor and no wrapping; then both protocols for modified keys.
@@ -41,54 +35,37 @@ class TerminalDriver(Driver):
         self._unwritten: list[str] = []
         self._cursor: tuple[int, int, int] | None = None
         self._cursor_visible, self._cursor_shape = False, 0
-        self._original_modes: list[Any] | None = None
+        self._console: Console = cast(Any, self._app).console_in_use
+        self._is_open = False
 
     def start_application_mode(self) -> None:
-        self._original_modes = termios.tcgetattr(_INPUT)
-        tty.setraw(_INPUT, termios.TCSANOW)
+        self._console.open(Listener(self._take, self._send_size, self._app.exit))
+        self._is_open = True
         self._write_now(_ENTER)
-        if self._on_input:
-            self.deliver_input_to(self._on_input)
-        self._loop.add_signal_handler(signal.SIGWINCH, self._send_size)
-        for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT, signal.SIGQUIT):
-            self._loop.add_signal_handler(number, self._app.exit)
+        self._console.read(self._on_input is not None)
         self._send_size()
 
     def deliver_input_to(self, on_input: Callable[[InputEvent], None]) -> None:
         """Until this is called, what the user types waits in the terminal."""
         self._on_input = on_input
-        self._loop.add_reader(_INPUT, self._read)
+        self._console.read(True)
 
     def disable_input(self) -> None:
-        self._loop.remove_reader(_INPUT)
+        self._console.read(False)
 
     def stop_application_mode(self) -> None:
         self.disable_input()
-        if self._original_modes is not None:
+        if self._is_open:
             self._write_now(_LEAVE)
-            with contextlib.suppress(termios.error):
-                termios.tcsetattr(_INPUT, termios.TCSAFLUSH, self._original_modes)
-            self._original_modes, self._cursor_visible, self._cursor_shape = None, False, 0
-
-    @property
-    def can_suspend(self) -> bool:
-        return True
+            self._console.close()
+            self._is_open, self._cursor_visible, self._cursor_shape = False, False, 0
 
     def _send_size(self) -> None:
-        with contextlib.suppress(OSError):
-            columns, lines = os.get_terminal_size(_OUTPUT)
-            size = Size(columns or 80, lines or 24)
-            self._app.post_message(events.Resize(size, size))
+        columns, lines = self._console.size()
+        size = Size(columns or 80, lines or 24)
+        self._app.post_message(events.Resize(size, size))
 
-    def _read(self) -> None:
-        try:
-            data = os.read(_INPUT, 1 << 16)
-        except OSError:
-            data = b""
-        if not data:  # the terminal is gone
-            self.disable_input()
-            self._app.exit()
-            return
+    def _take(self, data: bytes) -> None:
         if self._patience:
             self._patience.cancel()
         self._deliver(self._decoder.feed(self._decode(data)))
@@ -114,7 +91,7 @@ class TerminalDriver(Driver):
 
     def _write_update(self) -> None:
         update, self._unwritten = "".join(self._unwritten), []
-        if self._original_modes is None:
+        if not self._is_open:
             return
         is_large = len(update) > _SMALL_UPDATE
         if self._cursor_visible and (is_large or not self._cursor):
@@ -127,7 +104,4 @@ class TerminalDriver(Driver):
         self._write_now(f"\x1b[?2026h{update}\x1b[?2026l" if is_large else update)
 
     def _write_now(self, text: str) -> None:
-        data = memoryview(text.encode(errors="replace"))
-        with contextlib.suppress(OSError):  # reading will find that the terminal is gone
-            while data:
-                data = data[os.write(_OUTPUT, data) :]
+        self._console.write(text.encode(errors="replace"))

@@ -6,7 +6,7 @@ from msgspec import structs
 
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol.layout import SessionKey
-from ccsm_tui.protocol.sessions import ForkSession, NewSession, ResumeSession
+from ccsm_tui.protocol.sessions import ForkSession, GetSession, NewSession, ResumeSession
 from ccsm_tui.text import short_path
 from ccsm_tui.ui.fleet import LOCAL
 
@@ -18,11 +18,12 @@ class Opening(NamedTuple):
     cwd: str
     start: NewSession | ForkSession | ResumeSession | None = None
     action: str | None = None
+    has_folder: bool = True  # False on another machine, where `cwd` is only the home folder
 
 
 async def start_requested(app: "CcsmApp", request: NewSession | ForkSession | ResumeSession) -> None:
     if isinstance(request, ResumeSession):
-        key = SessionKey(LOCAL, int(request.session))
+        key = SessionKey(LOCAL, (await app.fleet.local.call(GetSession(request.session))).index)
         app.panes.show(key)
         app.resume(key)
         return
@@ -42,7 +43,11 @@ async def start_in_new_place(app: "CcsmApp", request: NewSession, host: str) -> 
     return await app.ask(PreparingDialog(app, title, app.fleet.links[host], lambda: app.start(request, host)))
 
 
-def show_this_folder(app: "CcsmApp") -> None:
+def show_this_folder(app: "CcsmApp", has_folder: bool) -> None:
+    if not has_folder:
+        for key in app.fleet.by_last_use()[: app.panes.focused is None]:
+            app.panes.show(key)
+        return
     here = [key for key in app.fleet.by_last_use() if key.host == LOCAL and app.fleet.rows[key].cwd == app.cwd]
     if here:
         app.panes.show(here[0])

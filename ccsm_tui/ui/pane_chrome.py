@@ -30,6 +30,12 @@ def lines(app: "CcsmApp", leaf: Leaf, area: Area) -> dict[int, Strip]:
         greeting = welcome(app, area.width)
         texts |= dict.fromkeys(range(1, area.height), Text())
         texts |= dict(enumerate(greeting, max(1, (area.height - len(greeting)) // 3)))
+    elif leaf.session and (trouble := app.fleet.troubles.get(leaf.session.host)):
+        notice = [
+            Text("─" * area.width, app.look.border),
+            Text(f" {one_line(trouble[0].upper() + trouble[1:])}", app.look.problem),
+        ]
+        texts |= dict(enumerate(notice, max(1, area.height - len(notice))))
     elif not row.is_running:
         notice = _stopped_notice(app, row, area.width)
         texts |= dict(enumerate(notice, max(1, area.height - len(notice))))

@@ -26,7 +26,10 @@ def title(app: "CcsmApp", leaf: Leaf, width: int) -> Text:
     text = Text(" ")
     if key and (row := app.fleet.rows.get(key)):
         text.append(f"{GLYPHS[row.status]} ", look.status[row.status])
-        text.append(f"{row.index} {row.name}", look.accent if leaf is layout.focused else look.plain)
+        text.append(
+            one_line(f"@{key.host} " * bool(key.host)) + f"{row.index} {row.name}",
+            look.accent if leaf is layout.focused else look.plain,
+        )
         queued = f"{row.queued} queued{f': {row.held}' if row.held else ''}" if row.queued else ""
         for notice in filter(None, (row.problem if row.is_running else "", queued)):
             text.append(f" · {one_line(notice)}", look.notice)

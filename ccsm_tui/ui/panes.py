@@ -105,6 +105,10 @@ class Panes:
             app.fleet.local.send(SaveLayout(self.layout))
         app.redraw()
 
+    def tell_again(self, host: str) -> None:
+        self._told.pop(host, None)
+        self.update()
+
     def take_frame(self, host: str, frame: Frame) -> None:
         key = SessionKey(host, frame.session)
         if any(leaf.session == key for leaf in self.areas):

@@ -1,14 +1,12 @@
 """A long command whose output is followed line by line, and which leaves nothing running if it is cancelled."""
 
 import asyncio
-import contextlib
 import re
 from collections import deque
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import psutil
-
+from ccsm_tui.agents.processes import end_family
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.workspaces.git import Environment, reason
 
@@ -37,7 +35,7 @@ async def follow(
         status = await process.wait() if process.returncode is None else process.returncode
     finally:
         if process.returncode is None:
-            await asyncio.shield(asyncio.to_thread(_end_family, process.pid))
+            await asyncio.shield(asyncio.to_thread(end_family, process.pid, True))
     if status:
         raise CcsmError(reason(said) or f"it exited with status {status}")
 
@@ -60,11 +58,3 @@ async def _read(process: asyncio.subprocess.Process, on_line: Callable[[str], bo
         if not data:
             return said
         silence = 0.0
-
-
-def _end_family(pid: int) -> None:
-    with contextlib.suppress(psutil.Error):
-        family = [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
-        for process in family:
-            with contextlib.suppress(psutil.Error):
-                process.kill()

@@ -42,8 +42,7 @@ class Jobs(jobs.Jobs):
         """For ever. `bases` has, for each checkout, the commits that its sessions started at."""
         from watchfiles._rust_notify import RustNotify
 
-        if hasattr(os, "nice"):
-            os.nice(10)
+        jobs.give_way()
         folders: dict[str, set[str]] = {}
         stale, reshaped = set(bases), set(bases)
         with contextlib.ExitStack() as watching:

@@ -33,7 +33,8 @@ def test_a_note_has_the_request_outcome_files_and_next_steps_and_no_more(machine
         )
     )
     assert remembered(machine) == [
-        "Request: Fix the login redirect, for good\nOutcome: Fixed. Next steps: - add a test\nFiles: auth.py\nNext: - add a test"
+        "Request: Fix the login redirect, for good\nOutcome: Fixed. Next steps: - add a test\n"
+        "Files: auth.py\nNext: - add a test"
     ]
     assert not any(b"SECRET" in path.read_bytes() for path in machine.home.rglob("state.db*"))
 
@@ -46,12 +47,12 @@ def test_a_project_is_a_repository_with_its_clones_and_worktrees_and_never_a_wor
     adopt(Claude(machine.home, workspace).exchange("in an empty workspace"))
     assert remembered(machine, workspace) == []
     git(workspace, "clone", "-q", repo)
-    adopt(Claude(machine.home, workspace).exchange("in the clone"))
+    machine.ok("resume", adopt(Claude(machine.home, workspace).exchange("in the clone")), "-d")
     assert (
         remembered(machine) == remembered(machine, machine.home / "tree") == ["Request: in the clone\nOutcome: Done."]
     )
     git(workspace, "clone", "-q", other)
-    adopt(Claude(machine.home, workspace).exchange("in both"))
+    machine.ok("resume", adopt(Claude(machine.home, workspace).exchange("in both")), "-d")
     assert [len(remembered(machine, cwd)) for cwd in (workspace, repo, other, repo.parent)] == [2, 1, 0, 0]
 
 

@@ -24,7 +24,7 @@ def run(*command, cwd=None):
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_copy_runs(machine, tmp_path, source):
     copy, venv = tmp_path / "copy", tmp_path / "venv"
-    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "tests"))
+    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "tests"), symlinks=True)
     if source == "wheel":
         run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, copy)
         (requirement,) = tmp_path.glob("*.whl")

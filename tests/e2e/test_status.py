@@ -138,15 +138,15 @@ def test_meters_follow_the_transcript_and_the_branch_and_outlive_the_server(mach
     assert machine.row(1)["meters"] == meters
 
 
-def test_doctor_explains_one_session_or_sums_up_all(machine):
+def test_doctor_explains_a_sessions_status(machine):
     stand_in.start(machine, name="api")
     machine.ok("send", "--wait", 1, "RUN pytest -x")
     machine.wait_for_row(1, status="waiting")
     lines = [" ".join(line.split()) for line in machine.ok("doctor", "api").splitlines()]
     assert lines[:3] == ["1 api (claude) is waiting", "asking approve Bash: pytest -x", "because OSC 7501"]
     machine.ok("stop", 1)
-    assert "no process is running" in machine.ok("doctor")
-    assert json.loads(machine.ok("doctor", "--json"))[0]["row"]["status"] == "stopped"
+    assert "no process is running" in machine.ok("doctor", 1)
+    assert json.loads(machine.ok("doctor", 1, "--json"))["row"]["status"] == "stopped"
 
 
 def test_wait_fails_clearly(machine):

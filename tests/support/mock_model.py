@@ -28,6 +28,7 @@ class Reply:
     tools: dict = field(default_factory=dict)  # name -> arguments; the first that the CLI offers is called
     pause: float = 0.0  # seconds between pieces of text
     hold: bool = False  # the turn stays open until the test sets `MockModel.release`
+    ending: str = ""  # after the hold
     fail: bool = False
     then: "Reply | None" = None  # after the tool's result
 
@@ -199,6 +200,7 @@ class _Handler(BaseHTTPRequestHandler):
             time.sleep(reply.pause)
         if reply.hold:
             self.server.release.wait()
+            yield from filter(None, [reply.ending])
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))

@@ -4,11 +4,13 @@ from random import Random
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec import msgpack
 
 from ccsm_tui.terminal.crop import crop
 from ccsm_tui.terminal.emulator import Emulator, plain_text
 from ccsm_tui.terminal.paint import take_picture
 from ccsm_tui.terminal.review import Review
+from ccsm_tui.terminal.state import EmulatorState, emulator_from, state_of
 from ccsm_tui.terminal.stream import Stream
 from tests.support import generated_output as generated
 from tests.support.emulation import emulate, state
@@ -28,6 +30,15 @@ def test_the_way_bytes_are_split_never_changes_the_screen():
         for piece in generated.cut(Random(seed), output.encode(), 1 + seed * 3):
             split.feed(piece)
         assert state(split) == state(emulate(output, 12, 4)), seed
+
+
+def test_an_emulator_that_is_handed_over_at_any_byte_carries_on_the_same():
+    for seed in SEEDS:
+        output, emulator = output_for(seed), Emulator(12, 4)
+        for piece in generated.cut(Random(seed), output.encode(), 5):
+            emulator.feed(piece)
+            emulator = emulator_from(msgpack.decode(msgpack.encode(state_of(emulator)), type=EmulatorState), 10_000)
+        assert state(emulator) | {"told": None} == state(emulate(output, 12, 4)) | {"told": None}, seed
 
 
 def test_the_fast_paths_equal_the_plain_one():

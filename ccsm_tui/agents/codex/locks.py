@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 from pathlib import Path
 
 from ccsm_tui.agents.guids import as_guid
@@ -35,11 +36,14 @@ def _holders_by_inode() -> dict[int, int | None] | None:
 
 
 def _is_locked(path: str) -> bool:
-    import fcntl
-
     try:
-        with open(path, "rb") as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        with open(path, "rb", buffering=0) as file:
+            if sys.platform == "win32":
+                file.read(1)  # a lock there keeps readers out
+            else:
+                import fcntl
+
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
     except OSError as error:
-        return isinstance(error, BlockingIOError)
+        return isinstance(error, PermissionError if sys.platform == "win32" else BlockingIOError)
     return False

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import sys
 
-from ccsm_tui.errors import CcsmError
-
 TYPE_CHECKING = False  # importing `typing` would slow every command
 if TYPE_CHECKING:
     import asyncio
@@ -16,7 +14,9 @@ if TYPE_CHECKING:
         def sendall(self, data: bytes, /) -> None: ...
         def recv(self, size: int, /) -> bytes: ...
         def close(self) -> None: ...
-        def detach(self) -> int: ...
+
+    class Listener(Protocol):
+        def close(self) -> None: ...
 
     class Transport(Protocol):
         def connect(self, address: str) -> Channel | None:
@@ -26,13 +26,18 @@ if TYPE_CHECKING:
 
         async def hand_to_loop(self, channel: Channel, protocol: asyncio.Protocol) -> None: ...
 
-        async def listen(self, address: str, accept: Callable[[], asyncio.Protocol]) -> asyncio.AbstractServer:
+        async def listen(
+            self, address: str, accept: Callable[[], asyncio.Protocol], inherited: int | None = None
+        ) -> Listener:
             """Only the holder of the server lock may call this: it takes the address over."""
 
 
 def for_this_platform() -> Transport:
     if sys.platform == "win32":
-        raise CcsmError("ccsm does not run on Windows yet; use it inside WSL")
-    from ccsm_tui.protocol.transport import unix
+        from ccsm_tui.protocol.transport import windows
 
-    return unix
+        return windows
+    else:
+        from ccsm_tui.protocol.transport import unix
+
+        return unix

@@ -8,6 +8,7 @@ import sys
 
 from ccsm_tui.errors import CcsmError
 
+assert sys.platform != "win32"
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import asyncio
@@ -42,8 +43,10 @@ def connect(address: str) -> Channel | None:
 
 
 def peer_pid(connection: asyncio.Transport) -> int | None:
-    # On macOS: SOL_LOCAL and LOCAL_PEERPID. Either way the pid comes first.
-    level, option = (0, 2) if sys.platform == "darwin" else (_socket.SOL_SOCKET, _socket.SO_PEERCRED)
+    if sys.platform == "linux":
+        level, option = _socket.SOL_SOCKET, _socket.SO_PEERCRED
+    else:
+        level, option = 0, 2  # SOL_LOCAL and LOCAL_PEERPID
     try:
         return (
             int.from_bytes(connection.get_extra_info("socket").getsockopt(level, option, 12)[:4], sys.byteorder) or None
@@ -56,17 +59,21 @@ async def hand_to_loop(channel: Channel, protocol: asyncio.Protocol) -> None:
     import asyncio
     import socket
 
+    assert isinstance(channel, _socket.socket)
     connected = socket.socket(fileno=channel.detach())
     await asyncio.get_running_loop().create_unix_connection(lambda: protocol, sock=connected)
 
 
-async def listen(address: str, accept: Callable[[], asyncio.Protocol]) -> asyncio.AbstractServer:
+async def listen(
+    address: str, accept: Callable[[], asyncio.Protocol], inherited: int | None = None
+) -> asyncio.AbstractServer:
     import asyncio
     import socket
     from pathlib import Path
 
-    Path(address).unlink(missing_ok=True)
-    listener = socket.socket(socket.AF_UNIX)
-    _at(address, listener.bind)
-    os.chmod(address, 0o600)
+    listener = socket.socket(socket.AF_UNIX, fileno=inherited)
+    if inherited is None:
+        Path(address).unlink(missing_ok=True)
+        _at(address, listener.bind)
+        os.chmod(address, 0o600)
     return await asyncio.get_running_loop().create_unix_server(accept, sock=listener, backlog=1024)

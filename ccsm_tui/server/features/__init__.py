@@ -2,10 +2,15 @@
 
 import importlib
 import pkgutil
+from types import ModuleType
 
 from ccsm_tui.server.core import Server
 
 
+def load() -> list[ModuleType]:
+    return [importlib.import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
+
+
 def install(server: Server) -> None:
-    for module in pkgutil.iter_modules(__path__):
-        importlib.import_module(f"{__name__}.{module.name}").install(server)
+    for module in load():
+        module.install(server)

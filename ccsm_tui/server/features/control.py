@@ -5,6 +5,7 @@ import os
 
 from ccsm_tui import __version__
 from ccsm_tui.errors import CcsmError
+from ccsm_tui.installation import running_build
 from ccsm_tui.protocol import PROTOCOL_VERSION
 from ccsm_tui.protocol.control import Greeting, Hello, ServerInfo, ServerStatus, StopServer
 from ccsm_tui.server.connection import Connection
@@ -13,7 +14,10 @@ from ccsm_tui.server.core import Server
 
 def install(server: Server) -> None:
     server.handle(Hello, _greet)
-    server.handle(ServerStatus, lambda connection, request: ServerInfo(os.getpid(), __version__, _running(server)))
+    server.handle(
+        ServerStatus,
+        lambda connection, request: ServerInfo(os.getpid(), __version__, _running(server), running_build()),
+    )
     server.handle(StopServer, lambda connection, request: server.stopping.set())
     _exit_when_unused(server)
 

@@ -43,7 +43,7 @@ class _Identities:
     def _take_up(self, session: Session) -> None:
         """Finish following a launch whose server did not live to."""
         record, lifecycle = session.record, self._server.lifecycle
-        if (run := record.run) and not run.settled and record.kind in IDENTITIES:
+        if (run := record.run) and not run.settled and record.kind in IDENTITIES and not session.agent:
             home, notes = lifecycle.home_of(session), lifecycle.notes_of(session)
             agent = RunningAgent(run.pid or 0, run.started, home, own_pid=run.own_pid, notes=notes)
             tracker = self._trackers[session] = Tracker(self._server, session, agent)

@@ -8,6 +8,7 @@ import asyncio
 import contextlib
 import time
 from datetime import datetime
+from pathlib import Path
 
 from ccsm_tui.agents.storages import STORAGES
 from ccsm_tui.context import notes
@@ -24,6 +25,7 @@ from ccsm_tui.server.context.reading import reading_of
 from ccsm_tui.server.context.summaries import summary
 from ccsm_tui.server.core import Server
 from ccsm_tui.server.session import Session
+from ccsm_tui.workspaces.layout import WORKSPACE_NAME
 
 _LATER_SECONDS, _HOOK_PATIENCE, _PATIENCE = 300, 2, 30
 
@@ -54,7 +56,7 @@ class _Memory:
         server.sessions.changed.connect(self._on_changed)
         server.sessions.ended.connect(self._on_ended)
         server.sessions.purged.connect(lambda guid: server.run_in_background(self._forget(guid)))
-        server.sessions.removed.connect(lambda session: self._seen.pop(session, None))
+        server.sessions.removed.connect(self._on_removed)
 
     @property
     def _is_on(self) -> bool:
@@ -67,12 +69,20 @@ class _Memory:
     def _conversation_of(self, session: Session) -> Conversation | None:
         record = session.record
         is_readable = record.kind in STORAGES and record.has_transcript and not record.doubt
+        # One that was adopted may be from a time when its workspace held other repositories.
+        is_readable &= bool(record.run) or not any(map(WORKSPACE_NAME.fullmatch, Path(record.cwd).parts))
         return self._server.lifecycle.conversation_of(session, record.guid) if record.guid and is_readable else None
 
     def _on_changed(self, session: Session) -> None:
         if self._seen.get(session) != (state := self._state(session)):
             self._seen[session] = state
             self._mark(self._conversation_of(session))
+
+    def _on_removed(self, session: Session) -> None:
+        """Now, before its workspace can go to other work."""
+        self._seen.pop(session, None)
+        if (conversation := self._conversation_of(session)) and conversation in self._changed:
+            self._begin(conversation)
 
     def _mark(self, conversation: Conversation | None) -> None:
         if conversation and self._is_on and conversation not in self._changed:
@@ -149,7 +159,9 @@ class _Memory:
         if not (self._is_on and call.guid) or call.subagent:
             return
         if agent.session is None and agent.kind in STORAGES and call.moment in ("prompt", "end"):
-            self._mark(roster_of(self._server).conversation_of(agent, call.guid))
+            self._mark(conversation := roster_of(self._server).conversation_of(agent, call.guid))
+            if call.moment == "end":
+                self._begin(conversation)
         if call.is_fresh:
             self._unbriefed[agent.id] = call.guid
         # At the first prompt, not at the start, since that tells which notes matter.

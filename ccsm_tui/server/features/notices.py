@@ -28,7 +28,8 @@ def install(server: Server) -> None:
 class _Notices:
     def __init__(self, server: Server) -> None:
         self._server = server
-        self._known: dict[Session, float] = {}  # the start of the last state that was considered
+        # The start of the last state that was considered.
+        self._known = {session: session.status_since for session in server.sessions}
         server.sessions.changed.connect(self._on_changed)
         server.sessions.removed.connect(lambda session: self._known.pop(session, None))
 

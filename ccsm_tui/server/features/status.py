@@ -38,11 +38,9 @@ async def _wait(connection: Connection, request: WaitFor) -> SessionRow:
     return row
 
 
-def _explain(connection: Connection, request: Explain) -> list[Verdict]:
+def _explain(connection: Connection, request: Explain) -> Verdict:
     server = connection.server
-    if request.session is not None:
-        return [_verdict(server, server.sessions.find(request.session))]
-    return [_verdict(server, session) for session in server.sessions if not session.record.archived]
+    return _verdict(server, server.sessions.find(request.session))
 
 
 def _verdict(server: Server, session: Session) -> Verdict:

@@ -1,10 +1,10 @@
 """A child process on a pseudo-terminal, behind an interface that each platform implements."""
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-from ccsm_tui.errors import CcsmError
+MOST_QUEUED_INPUT = 64 << 20
 
 
 class Line(NamedTuple):
@@ -13,6 +13,14 @@ class Line(NamedTuple):
     foreground: int  # the process group that has the terminal
     is_cooked: bool  # the kernel edits the line
     echoes: bool
+
+
+class Handed(NamedTuple):
+    """What another server needs, beside the descriptor, to carry on with a child."""
+
+    pid: int
+    unwritten: bytes
+    was_raw: bool
 
 
 class PtyListener(Protocol):
@@ -43,14 +51,24 @@ class Pty(Protocol):
     def stop(self) -> None:
         """Ask the child to end, and insist only if it takes long."""
 
+    def handed(self) -> tuple[int, Handed]: ...
 
-Spawn = Callable[[Sequence[str], str, Mapping[str, str], tuple[int, int], PtyListener], Pty]
+
+class Pool(Protocol):
+    def spawn(
+        self, argv: Sequence[str], cwd: str, env: Mapping[str, str], size: tuple[int, int], listener: PtyListener
+    ) -> Pty: ...
+
+    def adopt(self, descriptor: int, handed: Handed, listener: PtyListener) -> Pty: ...
 
 
-def open_pool(child_umask: int) -> Spawn:
-    """The function that starts children on this platform. Call it once, inside the running event loop."""
+def open_pool(child_umask: int) -> Pool:
+    """Call it once, inside the running event loop."""
     if sys.platform == "win32":
-        raise CcsmError("ccsm does not run on Windows yet; use it inside WSL")
-    from ccsm_tui.terminal.pty.posix import PosixPool
+        from ccsm_tui.terminal.pty.windows import WindowsPool
 
-    return PosixPool(child_umask).spawn
+        return WindowsPool()
+    else:
+        from ccsm_tui.terminal.pty.posix import PosixPool
+
+        return PosixPool(child_umask)

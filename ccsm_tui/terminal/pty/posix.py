@@ -2,21 +2,24 @@
 
 import asyncio
 import contextlib
-import fcntl
 import os
 import signal
 import struct
 import sys
-import termios
 from collections.abc import Mapping, Sequence
+
+from ccsm_tui.errors import CcsmError
+from ccsm_tui.terminal.pty import MOST_QUEUED_INPUT, Handed, Line, PtyListener
+from ccsm_tui.terminal.pty.batching import BatchReader
+
+assert sys.platform != "win32"
+import fcntl
+import termios
 
 from ptyprocess import PtyProcess
 
-from ccsm_tui.errors import CcsmError
-from ccsm_tui.terminal.pty import Line, PtyListener
-from ccsm_tui.terminal.pty.batching import BatchReader
+from ccsm_tui.terminal.pty.exits import when_ended
 
-MOST_QUEUED_INPUT = 64 << 20
 # SIGKILL comes late because it has lasting effects: Claude Code turns its full-screen mode off for good.
 _STOP_SIGNALS = ((0, signal.SIGHUP), (0, signal.SIGCONT), (4, signal.SIGTERM), (10, signal.SIGKILL))
 _IUTF8 = 0x4000
@@ -56,8 +59,17 @@ class PosixPool:
             child = self.children[process.pid] = PosixPty(self, os.dup(process.fd), process.pid, listener)
         return child
 
+    def adopt(self, descriptor: int, handed: Handed, listener: PtyListener) -> "PosixPty":
+        """Only its parent could learn its exit status, so that is given as 0."""
+        child = self.children[handed.pid] = PosixPty(self, descriptor, handed.pid, listener)
+        child.is_adopted, child.was_raw = True, handed.was_raw
+        when_ended(handed.pid, lambda: self.children.pop(handed.pid).finish(0))
+        if handed.unwritten:
+            asyncio.get_running_loop().call_soon(child.write, handed.unwritten)
+        return child
+
     def _reap(self) -> None:
-        for pid, child in list(self.children.items()):
+        for pid, child in [(pid, child) for pid, child in self.children.items() if not child.is_adopted]:
             found, status = os.waitpid(pid, os.WNOHANG | os.WUNTRACED)
             if found and os.WIFSTOPPED(status):
                 child.signal_group(signal.SIGCONT)
@@ -75,7 +87,7 @@ class PosixPty:
         self._input = bytearray()
         self._urgent = False
         self._readable = self._open = True
-        self._was_raw = False
+        self.was_raw = self.is_adopted = False
         os.set_blocking(descriptor, False)
         self._start_reading()
 
@@ -110,13 +122,16 @@ class PosixPty:
         # With no shell above it, the kernel drops a child's SIGTSTP. All that shows is that it gave the
         # terminal back in cooked mode, to wait for a SIGCONT.
         if line := self.line():
-            if self._was_raw and line.is_cooked and line.foreground == self.pid:
+            if self.was_raw and line.is_cooked and line.foreground == self.pid:
                 self.signal_group(signal.SIGCONT)
-            self._was_raw |= not line.is_cooked
+            self.was_raw |= not line.is_cooked
 
     def stop(self) -> None:
         for delay, number in _STOP_SIGNALS:
             self._loop.call_later(delay, self.signal_group, number)
+
+    def handed(self) -> tuple[int, Handed]:
+        return self._descriptor, Handed(self.pid, bytes(self._input), self.was_raw)
 
     def signal_group(self, number: int) -> None:
         # Once the child is reaped, its pid may belong to anyone.

@@ -1,5 +1,6 @@
 """Every session with its last lines, those that need the user first."""
 
+import contextlib
 import time
 from typing import TYPE_CHECKING
 
@@ -9,12 +10,14 @@ from textual.binding import Binding
 from textual.timer import Timer
 from textual.widgets import OptionList
 
+from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol.layout import SessionKey
 from ccsm_tui.protocol.rows import SessionRow
 from ccsm_tui.protocol.status import LastLines
 from ccsm_tui.text import age, one_line, short_path
 from ccsm_tui.ui.dialogs.base import Dialog
 from ccsm_tui.ui.features.attention import longest_waiting_first
+from ccsm_tui.ui.fleet import LOCAL
 from ccsm_tui.ui.look import GLYPHS
 
 if TYPE_CHECKING:
@@ -72,8 +75,13 @@ class Overview(Dialog[SessionKey]):
 
     async def _fetch(self) -> None:
         self._timer = None
-        for host, link in self._ccsm.fleet.links.items():
-            lines = await link.call(LastLines(_MOST_LINES))
+        for host in self._ccsm.fleet.hosts:  # each by itself, so that a slow one delays no other
+            self._ccsm.spawn(self._fetch_from(host))
+        await self._fetch_from(LOCAL)
+
+    async def _fetch_from(self, host: str) -> None:
+        with contextlib.suppress(CcsmError):
+            lines = await self._ccsm.fleet.links[host].call(LastLines(_MOST_LINES))
             self._lines |= {SessionKey(host, index): last for index, last in lines.items()}
         if self.is_attached:
             self._draw()

@@ -13,21 +13,20 @@ if TYPE_CHECKING:
 
 
 def install(app: "CcsmApp") -> None:
-    for link in app.fleet.links.values():
-        link.listen(Attention, lambda event: _announce(app, event))
+    app.fleet.listen(Attention, lambda host, event: _announce(app, host, event))
 
 
-def _announce(app: "CcsmApp", event: Attention) -> None:
-    wanted = app.settings.notifications
+def _announce(app: "CcsmApp", host: str, event: Attention) -> None:
+    wanted, title = app.settings.notifications, f"{host}: " * bool(host) + event.title
     if wanted.toast:
         # On the bottom line, where it covers nothing that an agent has drawn.
-        app.footer.flash(f"{GLYPHS[event.status]} {event.title} {event.text}")
+        app.footer.flash(f"{GLYPHS[event.status]} {title} {event.text}")
     if wanted.bell:
         app.terminal.write("\a")
     if wanted.desktop:
         from ccsm_tui.ui.desktop import notification
 
-        app.terminal.write(notification(event.title, event.text, os.environ))
+        app.terminal.write(notification(title, event.text, os.environ))
 
 
 def longest_waiting_first(app: "CcsmApp") -> list[SessionKey]:

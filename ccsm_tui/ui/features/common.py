@@ -23,6 +23,8 @@ def current(app: "CcsmApp") -> tuple[SessionKey, SessionRow]:
 
 
 def host_in_view(app: "CcsmApp") -> str:
+    if heading := app.sidebar.heading:
+        return heading.host
     return app.panes.focused.host if app.panes.focused else LOCAL
 
 

@@ -18,7 +18,10 @@ async def choose_session(app: "CcsmApp", title: str, keys: list[SessionKey]) -> 
     choices = []
     for key in keys:
         row = app.fleet.rows[key]
-        detail = f"{row.cli} · {'archived' if row.archived else row.status} · {short_path(row.cwd)}"
+        detail = (
+            f"{key.host} · " * bool(key.host)
+            + f"{row.cli} · {'archived' if row.archived else row.status} · {short_path(row.cwd)}"
+        )
         choices.append(Choice(f"{row.index} {row.name}", detail, key))
     if chosen := await app.ask(Chooser(title, choices)):
         app.go_to(chosen)

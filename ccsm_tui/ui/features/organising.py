@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol.folders import (
     UNSORTED,
     AddFolder,
@@ -13,7 +14,7 @@ from ccsm_tui.protocol.folders import (
     RenameFolder,
 )
 from ccsm_tui.ui.actions import Action
-from ccsm_tui.ui.features.common import confirmed, current
+from ccsm_tui.ui.features.common import confirmed, current, host_in_view
 from ccsm_tui.ui.sidebar import editing
 from ccsm_tui.ui.sidebar.outline import Heading
 
@@ -51,6 +52,8 @@ async def _add(app: "CcsmApp") -> None:
 
 
 def _folder_at_cursor(app: "CcsmApp") -> str:
+    if host_in_view(app):
+        raise CcsmError("Another machine's group is named in config.toml, under hosts")
     return app.sidebar.heading.name if app.sidebar.heading else current(app)[1].folder or UNSORTED
 
 

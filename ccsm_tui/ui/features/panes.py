@@ -26,8 +26,8 @@ def install(app: "CcsmApp") -> None:
         if event.from_user:
             app.footer.flash(outcome)
 
-    app.fleet.local.listen(Clipboard, lambda event: app.spawn(copy(event)))
-    app.fleet.local.listen(Bell, lambda event: app.terminal.write("\a"))
+    app.fleet.listen(Clipboard, lambda host, event: app.spawn(copy(event)))
+    app.fleet.listen(Bell, lambda host, event: app.terminal.write("\a"))
 
 
 def _split(side_by_side: bool, app: "CcsmApp") -> None:

@@ -5,17 +5,23 @@ from typing import TYPE_CHECKING
 from ccsm_tui.protocol.places import DescribeMachine
 from ccsm_tui.protocol.sessions import ArchiveSession, ForkSession, RemoveSession, RenameSession, StopSession
 from ccsm_tui.ui.actions import Action
-from ccsm_tui.ui.features.common import confirmed, current, host_in_view, may_interrupt
+from ccsm_tui.ui.features.common import choose, confirmed, current, host_in_view, may_interrupt
 from ccsm_tui.ui.features.places import offer_to_delete
 
 if TYPE_CHECKING:
     from ccsm_tui.ui.app import CcsmApp
 
 
-async def _new(app: "CcsmApp") -> None:
+async def _new_elsewhere(app: "CcsmApp") -> None:
+    hosts = [(host or app.settings.machine_name, app.fleet.troubles.get(host, ""), (host,)) for host in app.fleet.links]
+    if chosen := await choose(app, "New session on", hosts):
+        await _new(app, *chosen)
+
+
+async def _new(app: "CcsmApp", host: str | None = None) -> None:
     from ccsm_tui.ui.dialogs.new_session import NewSessionDialog
 
-    host = host_in_view(app)
+    host = host_in_view(app) if host is None else host
     await app.ask(NewSessionDialog(app, host, await app.fleet.links[host].call(DescribeMachine())))
 
 
@@ -73,6 +79,7 @@ def _fork(app: "CcsmApp") -> None:
 
 ACTIONS = [
     Action("new_session", "New session", "Sessions", ("n",), _new, "new"),
+    Action("new_session_on", "New session on another machine", "Sessions", (), _new_elsewhere),
     Action("rename", "Rename the session", "Sessions", (",",), _rename, "rename"),
     Action("stop", "Stop the session", "Sessions", ("x",), _stop, "stop"),
     Action("resume", "Resume the session", "Sessions", ("enter",), lambda app: app.resume(current(app)[0])),

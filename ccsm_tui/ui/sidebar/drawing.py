@@ -68,10 +68,19 @@ def detail(row: SessionRow, look: Look) -> Line:
     return ((" " * _BEFORE_NAME + one_line(row.asking or row.problem or ""), style),), ((" ", look.plain),)
 
 
+def trouble(text: str, look: Look) -> Line:
+    return ((f"   {one_line(text)}", look.problem),), ((" ", look.plain),)
+
+
+def faded(line: Line, look: Look) -> Line:
+    """For a row that may be out of date."""
+    return tuple((text, look.muted) for text, _ in line[0]), tuple((text, look.muted) for text, _ in line[1])
+
+
 def heading(name: str, collapsed: bool, members: list[SessionRow], look: Look) -> Line:
     waiting = sum(row.needs_you for row in members)
     counts = ((f" {GLYPHS['waiting']}{waiting}" if waiting else "", look.notice), (f" {len(members)} ", look.muted))
-    return ((" ▸ " if collapsed else " ▾ ", look.muted), (name, look.strong)), counts if collapsed else ()
+    return ((" ▸ " if collapsed else " ▾ ", look.muted), (one_line(name), look.strong)), counts if collapsed else ()
 
 
 def needs_you(app: "CcsmApp") -> Text:

@@ -34,9 +34,9 @@ def take_key(app: "CcsmApp", key: Key) -> bool:
         app.focus_sidebar(has_mode)
     elif sidebar.is_typing:
         _type(app, key)
-    elif chord in ("left", "right") and sidebar.cursor and len(sidebar.folders) > 1:
+    elif chord in ("left", "right") and sidebar.cursor and len(sidebar.outline.members) > 1:
         sidebar.heading = Heading(sidebar.outline.folder_of(sidebar.cursor))
-        _ask(app, CollapseFolder(sidebar.heading.name, chord == "left"))
+        _fold(app, sidebar.heading, chord == "left")
     elif chord in ("shift+up", "shift+down"):
         reorder(app, _STEPS[key.name])
     else:
@@ -64,14 +64,24 @@ def _type(app: "CcsmApp", key: Key) -> None:
 
 def open_entry(app: "CcsmApp", entry: Entry) -> None:
     if isinstance(entry, Heading):
-        _ask(app, CollapseFolder(entry.name, entry.name not in app.sidebar.outline.collapsed))
+        _fold(app, entry, entry.name not in app.sidebar.outline.collapsed)
     else:
         app.go_to(entry)
         app.resume(entry)
 
 
+def _fold(app: "CcsmApp", heading: Heading, is_folded: bool) -> None:
+    if heading.host:
+        (app.sidebar.folded_hosts.add if is_folded else app.sidebar.folded_hosts.discard)(heading.host)
+        app.sidebar.redraw()
+    else:
+        _ask(app, CollapseFolder(heading.name, is_folded))
+
+
 def reorder(app: "CcsmApp", by: int) -> None:
     entry, outline = app.sidebar.cursor, app.sidebar.outline
+    if entry is None or entry.host:
+        return
     if isinstance(entry, Heading):
         _ask(app, MoveFolder(entry.name, list(outline.members).index(entry.name) + by))
     elif entry and entry in outline.members[outline.folder_of(entry)] and (place := outline.place_one_step(entry, by)):
@@ -80,6 +90,8 @@ def reorder(app: "CcsmApp", by: int) -> None:
 
 def drop(app: "CcsmApp", entry: Entry, target: Entry) -> None:
     outline = app.sidebar.outline
+    if entry.host or target.host:
+        return
     if isinstance(entry, Heading):
         _ask(app, MoveFolder(entry.name, list(outline.members).index(outline.folder_of(target))))
     else:
@@ -87,7 +99,8 @@ def drop(app: "CcsmApp", entry: Entry, target: Entry) -> None:
 
 
 def _move(app: "CcsmApp", key: SessionKey, folder: str, before: SessionKey | None) -> None:
-    _ask(app, MoveSession(str(key.number), folder, before.number if before else None))
+    if not Heading(folder).host:
+        _ask(app, MoveSession(str(key.number), folder, before.number if before else None))
 
 
 def _ask(app: "CcsmApp", request: Request[Any]) -> None:

@@ -1,40 +1,51 @@
 """What the sidebar lists, in order: folders and sessions, as filtered. Plain data."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from ccsm_tui.protocol.folders import UNSORTED, Folder, sidebar_order
 from ccsm_tui.protocol.layout import SessionKey
 from ccsm_tui.protocol.rows import SessionRow
+from ccsm_tui.ui.fleet import Fleet
+
+# Begins the name of another machine's group. No folder's name can hold it.
+HOST_MARK = "\n"
 
 
 class Heading(NamedTuple):
     name: str
 
+    @property
+    def host(self) -> str:
+        return self.name[1:] if self.name.startswith(HOST_MARK) else ""
+
 
 class Detail(NamedTuple):
-    """A second line under a session: what it asks, or what is wrong."""
+    """A second line under a session or a machine: what it asks, or what is wrong."""
 
-    key: SessionKey
+    key: SessionKey | Heading
 
 
 Entry = Heading | SessionKey
 
 
 class Outline:
-    def __init__(self, rows: Mapping[SessionKey, SessionRow], folders: list[Folder], query: str, archived: bool):
-        words = query.casefold().split()
-        self.members: dict[str, list[SessionKey]] = {folder.name: [] for folder in folders} or {UNSORTED: []}
+    def __init__(self, fleet: Fleet, folders: list[Folder], folded_hosts: set[str], query: str, archived: bool):
+        rows, words = fleet.rows, query.casefold().split()
+        folders = [*(folders or [Folder(UNSORTED)]), *(Folder(HOST_MARK + h, h in folded_hosts) for h in fleet.hosts)]
+        self.members: dict[str, list[SessionKey]] = {folder.name: [] for folder in folders}
         for key in sorted(rows, key=lambda key: sidebar_order(rows[key].position, key.number)):
             row = rows[key]
             if row.archived == archived and (not words or _matches(row, words)):
-                self.members[row.folder if row.folder in self.members else UNSORTED].append(key)
+                folder = HOST_MARK + key.host if key.host else row.folder
+                self.members[folder if folder in self.members else UNSORTED].append(key)
         is_searching = bool(words) or archived
         self.collapsed = {folder.name for folder in folders if folder.collapsed and not is_searching}
         self.lines: list[Entry | Detail] = []
         for name, keys in self.members.items():
             has_heading = len(self.members) > 1 and (bool(keys) or not is_searching)
             self.lines += [Heading(name)] * has_heading
+            if has_heading and (host := Heading(name).host) and host in fleet.troubles:
+                self.lines.append(Detail(Heading(name)))
             for key in () if has_heading and name in self.collapsed else keys:
                 self.lines += [key, Detail(key)] if rows[key].asking or rows[key].problem else [key]
         self.entries: list[Entry] = [line for line in self.lines if not isinstance(line, Detail)]

@@ -33,7 +33,8 @@ class Sidebar(Lines):
         self.folders: list[Folder] = []
         self.filter_text: str | None = None
         self.is_typing = self.shows_archive = False
-        self.outline = Outline({}, [], "", False)
+        self.outline = Outline(app.fleet, [], set(), "", False)
+        self.folded_hosts: set[str] = set()
         # Set while the cursor is on a folder; otherwise it is on the session in the focused pane.
         self.heading: Heading | None = None
         self._top = 0
@@ -74,7 +75,9 @@ class Sidebar(Lines):
             self.redraw()
 
     def redraw(self) -> None:
-        self.outline = Outline(self._ccsm.fleet.rows, self.folders, self.filter_text or "", self.shows_archive)
+        self.outline = Outline(
+            self._ccsm.fleet, self.folders, self.folded_hosts, self.filter_text or "", self.shows_archive
+        )
         if self.heading not in self.outline.entries:
             self.heading = None
         if self.cursor != self._followed and self.cursor in self.outline.entries:
@@ -100,11 +103,16 @@ class Sidebar(Lines):
         for line in lines:
             if isinstance(line, Heading):
                 members = [rows[key] for key in self.outline.members[line.name]]
-                drawn = drawing.heading(line.name, line.name in self.outline.collapsed, members, look)
-            elif isinstance(line, Detail):
+                drawn = drawing.heading(
+                    f"@{line.host}" if line.host else line.name, line.name in self.outline.collapsed, members, look
+                )
+            elif isinstance(line, Detail) and isinstance(line.key, Heading):
+                drawn = drawing.trouble(app.fleet.troubles[line.key.host], look)
+            elif isinstance(line, Detail) and isinstance(line.key, SessionKey):
                 drawn = drawing.detail(rows[line.key], look)
-            else:
+            elif isinstance(line, SessionKey):
                 drawn = drawing.session(rows[line], line == app.panes.focused, columns, width, look)
+                drawn = drawing.faded(drawn, look) if line.host in app.fleet.troubles else drawn
             strips.append(drawing.draw(drawn, width, look, line == highlighted))
         if not lines and (self.filter_text or self.shows_archive):
             strips.append(drawing.draw((((" Nothing here", look.muted),), ()), width, look))
