@@ -58,5 +58,5 @@ class Jobs:
         if isinstance(error, CcsmError):
             return FAILED, str(error)
         if isinstance(error, OSError):
-            return FAILED, f"{error.filename or 'a file'}: {error.strerror or error}"
+            return FAILED, f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
         return CRASHED, traceback.format_exc()

@@ -27,13 +27,10 @@ from ccsm_tui.server.core import Server
 from ccsm_tui.store.paths import Paths
 
 if sys.platform != "win32":
-    import resource
-
     from ccsm_tui.server import handover
 
 log = logging.getLogger(__name__)
 _CHORES_DELAY = 2
-_DESCRIPTORS = 8192
 
 
 def main() -> None:
@@ -45,11 +42,6 @@ def main() -> None:
             child_umask = inheritance.state.child_umask
         elif os.fork():  # leave the client's process tree, which an agent or a shell may kill as a whole
             os._exit(0)
-        usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)  # macOS begins with 256
-        with contextlib.suppress(ValueError, OSError):
-            resource.setrlimit(
-                resource.RLIMIT_NOFILE, (max(usual, min(_DESCRIPTORS, most) if most > 0 else _DESCRIPTORS), most)
-            )
     try:
         os.chdir(paths.data)
         lock = filelock.FileLock(paths.lock, mode=0o600)

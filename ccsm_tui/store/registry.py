@@ -2,12 +2,13 @@
 
 import contextlib
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 import msgspec
 
 from ccsm_tui.errors import CcsmError
+from ccsm_tui.store import backup
 from ccsm_tui.store.records import SessionRecord
 from ccsm_tui.store.schema import MIGRATIONS
 
@@ -17,11 +18,26 @@ T = TypeVar("T")
 class Registry:
     def __init__(self, path: str) -> None:
         self._path = path
+        self.on_durable_write: Callable[[], None] = lambda: None
+        # What the user must be told, if the database had to be replaced.
+        self.warning: str | None = None
         try:
-            self.database = sqlite3.connect(path, isolation_level=None)
-            self._migrate()
+            if not (backup.is_sound(path) and self._open()):
+                self.warning = backup.fall_back(path)
+                self._open()
         except sqlite3.Error as error:
             raise CcsmError(f"cannot open {path}: {error}") from error
+
+    def _open(self) -> bool:
+        """False if a record cannot be read, which SQLite's own check does not notice."""
+        self.database = sqlite3.connect(self._path, isolation_level=None)
+        self._migrate()
+        try:
+            self.sessions()
+        except (ValueError, sqlite3.DatabaseError):
+            self.close()
+            return False
+        return True
 
     def _migrate(self) -> None:
         (version,) = self.database.execute("PRAGMA user_version").fetchone()
@@ -39,9 +55,12 @@ class Registry:
         try:
             if not self.database.in_transaction:
                 self.database.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-            return self.database.execute(statement, values)
+            cursor = self.database.execute(statement, values)
         except sqlite3.Error as error:
             raise CcsmError(f"cannot write to {self._path}: {error}") from error
+        if durable:
+            self.on_durable_write()
+        return cursor
 
     @contextlib.contextmanager
     def transaction(self, durable: bool = True) -> Iterator[None]:

@@ -3,9 +3,8 @@
 import re
 
 from ccsm_tui.terminal.screen import Screen
-from ccsm_tui.terminal.scrollback import SGR, pen_after
+from ccsm_tui.terminal.scrollback import pen_after
 from ccsm_tui.terminal.stream import Stream
-from ccsm_tui.terminal.style import PLAIN, apply_sgr, erased
 
 _TEXT = r"[^\x00-\x08\x0a-\x1f\x7f-\x9f]*+"
 _PLAIN_LINES = re.compile(rf"(?<=\r\n)(?:{_TEXT}(?:\x1b\[[0-9;:]{{0,200}}+m{_TEXT})*+\r++\n)++")
@@ -25,7 +24,7 @@ def feed(stream: Stream, data: str) -> None:
 
 
 def _skip(stream: Stream, data: str, start: int, end: int) -> int:
-    """Consume all but the last screenful of these lines, if the screen allows. Returns how far it got."""
+    """Consume these lines, if the screen allows. Returns how far it got."""
     screen = stream.screen
     if stream.unfinished or not _scrolls_plainly(screen):
         return start
@@ -41,17 +40,18 @@ def _skip(stream: Stream, data: str, start: int, end: int) -> int:
     for _ in range(screen.lines - 1):
         last_screenful = data.rindex("\n", 0, last_screenful - 1) + 1
     skipped = data[start:last_screenful]
-    if erased(screen.pen) or _ends_a_row_in_colour(skipped):
-        return start
     for row in screen.rows[:-1]:
         screen.scrollback.push(row)
     screen.scrollback.push_raw(skipped, skipped.count("\n"), screen.pen, screen.columns)
     if "\x1b" in skipped:
         screen.pen = pen_after(screen.pen, skipped)
+    # The last screenful scrolls in as usual. The rows that it pushes out first stand for lines already kept.
     screen.rows[:] = screen.blank_rows(screen.lines)
-    screen.cursor.y = 0
-    screen.last_drawn = ""
-    return last_screenful
+    stand_ins, keep = set(screen.rows[:-1]), screen.scrollback.push
+    screen.keep = lambda row: None if row in stand_ins else keep(row)
+    stream.feed(data[last_screenful:end])
+    screen.keep = keep
+    return end
 
 
 def _scrolls_plainly(screen: Screen) -> bool:
@@ -63,8 +63,3 @@ def _scrolls_plainly(screen: Screen) -> bool:
 def _is_on_fresh_last_row(screen: Screen) -> bool:
     at_bottom = screen.cursor.y == screen.lines - 1 > 0
     return at_bottom and not screen.rows[-1].length() and not screen.rows[-2].wrap
-
-
-def _ends_a_row_in_colour(text: str) -> bool:
-    """Whether a background may be in force at a line feed, which would fill the new row with it."""
-    return "\x1b" in text and any(erased(apply_sgr(PLAIN, sgr)) for sgr in set(SGR.findall(text)))

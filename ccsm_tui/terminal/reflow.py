@@ -4,6 +4,7 @@ from ccsm_tui.terminal.row import Row
 from ccsm_tui.terminal.screen import Screen
 from ccsm_tui.terminal.scrollback import Scrollback
 from ccsm_tui.terminal.stream import Stream
+from ccsm_tui.terminal.style import Style
 
 
 def type_out(text: str, columns: int) -> tuple[list[Row], int]:
@@ -15,6 +16,15 @@ def type_out(text: str, columns: int) -> tuple[list[Row], int]:
     screen.blank_rows = lambda count: [Row(columns)]  # type: ignore[method-assign]
     Stream(screen).feed(text.replace("\n", "\r\n"))
     return rows + screen.rows, screen.cursor.x
+
+
+def scrolled_out(lines: str, pen: Style, columns: int) -> str:
+    """Whole lines of output, as scrollback would have them from a live screen."""
+    rows: list[Row] = []
+    screen = Screen(columns, 1, Scrollback(0))
+    screen.keep, screen.pen = rows.append, pen
+    Stream(screen).feed(lines)
+    return encode_rows(rows)
 
 
 def lay_out(text: str, columns: int) -> list[Row]:

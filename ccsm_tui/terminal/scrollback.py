@@ -10,7 +10,7 @@ from collections import deque
 from dataclasses import dataclass
 
 from ccsm_tui.terminal.row import Row
-from ccsm_tui.terminal.style import PLAIN, Style, apply_sgr, styled
+from ccsm_tui.terminal.style import PLAIN, Style, apply_sgr, erased, styled
 
 SGR = re.compile(r"\x1b\[([0-9;:]*)m")
 _ROWS_PER_BLOCK = 256
@@ -37,6 +37,18 @@ class _Block:
 
     def text(self) -> str:
         return (zlib.decompress(self.data) if self.compressed else self.data).decode()
+
+
+def _has_background(block: _Block) -> bool:
+    return any(erased(pen) for pen in (block.pen, *(apply_sgr(PLAIN, sgr) for sgr in set(SGR.findall(block.text())))))
+
+
+def _emulate(block: _Block) -> None:
+    """A background that is in force as a row scrolls in fills that row, which only a screen can work out."""
+    from ccsm_tui.terminal.reflow import scrolled_out
+
+    block.data = scrolled_out(block.text(), block.pen, block.columns).encode()
+    block.pen, block.columns, block.compressed = PLAIN, 0, False
 
 
 class Scrollback:
@@ -117,6 +129,8 @@ class Scrollback:
     def _split(blocks: list[_Block]) -> list[tuple[str, int]]:
         lines = [("", 0)]
         for block in blocks:
+            if block.columns and _has_background(block):
+                _emulate(block)
             text, pen = block.text().replace("\r", ""), block.pen
             parts = text.split("\n")
             if block.columns and (pen or "\x1b" in text):

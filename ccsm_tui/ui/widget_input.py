@@ -11,6 +11,7 @@ from textual.message import Message
 
 from ccsm_tui.terminal.input_decoder import InputEvent, Paste
 from ccsm_tui.terminal.keys import MODIFIERS, SHIFT, Key, Mouse
+from ccsm_tui.text import lines_as_text
 
 # A message takes a few turns of the loop to get from one widget's queue to the next.
 _QUIET_TURNS, _MOST_TURNS = 8, 400
@@ -26,7 +27,7 @@ class WidgetInput:
         if isinstance(event, Key):
             message = _key_event(event)
         elif isinstance(event, Paste):
-            message = events.Paste(event.text)
+            message = events.Paste(lines_as_text(event.text.replace("\r\n", "\n").replace("\r", "\n")))
         elif isinstance(event, Mouse):
             report = f"\x1b[<{event.code};{event.x + 1};{event.y + 1}{'m' if event.released else 'M'}"
             message = self._mouse_parser.parse_mouse_code(report)

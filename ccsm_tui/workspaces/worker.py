@@ -26,7 +26,8 @@ def _folders(root: Path) -> set[str]:
         inside = {os.path.dirname(name) for name in (*files, *empty)}
         inside |= {str(parent) for folder in inside for parent in Path(folder).parents}
         nearest = sorted({str(root / folder) for folder in inside}, key=lambda path: (path.count(os.sep), path))
-        return {str(root), str(checkout.git_folder()), *filter(os.path.isdir, nearest[:_MOST_FOLDERS])}
+        readable = (path for path in nearest[:_MOST_FOLDERS] if os.access(os.path.join(path, "."), os.R_OK))
+        return {str(root), str(checkout.git_folder()), *readable}
     return set()
 
 
@@ -53,7 +54,7 @@ class Jobs(jobs.Jobs):
                     watching.close()
                     paths = sorted(set().union(*folders.values()))
                     try:
-                        watcher = watching.enter_context(RustNotify(paths, False, False, 0, False, True))
+                        watcher = watching.enter_context(RustNotify(paths, False, False, 0, False, False))
                     except FileNotFoundError:  # one went in the meantime
                         folders, reshaped = {}, set(bases)
                         continue

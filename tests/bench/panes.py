@@ -5,6 +5,7 @@
 
 import argparse
 import os
+import shlex
 import statistics
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import time
 from pathlib import Path
 from random import Random
 
+from ccsm_tui.agents.hooks import hook_command
 from tests.bench.contenders import Ccsm, Tmux, Zellij
 from tests.bench.outer import Outer
 from tests.support.samples import STREAMS
@@ -134,7 +136,7 @@ def launch(contenders, options):
 
     def command_time(argv):
         began = time.perf_counter()
-        subprocess.run(argv, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(argv, check=True, stdout=subprocess.DEVNULL, input=b'{"prompt": "hello"}')
         return (time.perf_counter() - began) * 1000
 
     def side_by_side(measure, runs, ours, peer, peers):
@@ -149,6 +151,9 @@ def launch(contenders, options):
         compare("Launch to a usable pane", times, "ms", "bare Textual")
         times = side_by_side(command_time, 40, ["ccsm", "list"], "bare Python", [sys.executable, "-c", "pass"])
         compare("ccsm list, 20 sessions", times, "ms", "bare Python")
+        hook = shlex.split(hook_command("claude", "UserPromptSubmit"))
+        times = side_by_side(command_time, 40, hook, "bare Python", [sys.executable, "-c", "pass"])
+        compare("One hook call", times, "ms", "bare Python")
 
 
 def switch(contenders, options):

@@ -5,6 +5,8 @@ from tests.support.waiting import wait_for
 
 # Text that is on screen once each is ready for a prompt.
 READY = {"claude": "❯", "codex": "mock-model default", "copilot": "Interactive ·"}
+# A note from the memory quotes another conversation.
+_MEMORY = "Notes from earlier conversations"
 ONE_SHOT = {"claude": ["-p"], "codex": ["exec", "--skip-git-repo-check"], "copilot": ["-p"]}
 
 
@@ -26,4 +28,7 @@ def converse(machine, session, prompt):
 
 def transcripts_holding(machine, text):
     patterns = (".claude/projects/*/*.jsonl", ".codex/sessions/*/*/*/*.jsonl", ".copilot/session-state/*/events.jsonl")
-    return [path for pattern in patterns for path in machine.home.glob(pattern) if text in path.read_text()]
+    paths = (path for pattern in patterns for path in machine.home.glob(pattern))
+    return [
+        path for path in paths if any(text in line and _MEMORY not in line for line in path.read_text().split("\n"))
+    ]

@@ -1,10 +1,10 @@
 """Lines added and removed, for the sidebar; and whole diffs. Files are watched only while a window is attached."""
 
 import asyncio
-import logging
 
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol.places import ReadDiff
+from ccsm_tui.protocol.windows import Notice
 from ccsm_tui.server.connection import Connection
 from ccsm_tui.server.core import Server
 from ccsm_tui.server.session import Session
@@ -12,7 +12,6 @@ from ccsm_tui.server.watch import watch_of
 from ccsm_tui.server.worker import Worker
 from ccsm_tui.workspaces.layout import checkouts_of
 
-log = logging.getLogger(__name__)
 _JOBS = "ccsm_tui.workspaces.worker"
 _MOST_SESSIONS = 64
 # So that the first screen, and a burst of new sessions, come first.
@@ -81,9 +80,8 @@ class _Changes:
         try:
             await self._worker.do("watch", bases={root: list(bases) for root, bases in self._bases.items()})
         except CcsmError as error:
-            log.warning("changed lines are no longer counted: %s", error)
+            self._server.broadcast(Notice(f"The counts of changed lines will not follow the files: {error}"))
             self._worker.stop()
-            self._bases = {}
 
     def _on_count(self, news: tuple[str, str | None, tuple[int, int]]) -> None:
         root, base, self._counts[root, base] = news

@@ -1,6 +1,7 @@
 """The greeting, the server's own status, and when it stops."""
 
 import asyncio
+import logging
 import os
 
 from ccsm_tui import __version__
@@ -10,6 +11,8 @@ from ccsm_tui.protocol import PROTOCOL_VERSION
 from ccsm_tui.protocol.control import Greeting, Hello, ServerInfo, ServerStatus, StopServer
 from ccsm_tui.server.connection import Connection
 from ccsm_tui.server.core import Server
+
+log = logging.getLogger(__name__)
 
 
 def install(server: Server) -> None:
@@ -36,7 +39,10 @@ def _greet(connection: Connection, hello: Hello) -> Greeting:
     connection.environment_json = hello.environment
     server.settings.refresh()
     server.greeted.emit(connection)
-    return Greeting(server.settings.problem)
+    told_once, server.registry.warning = server.registry.warning, None
+    if told_once:
+        log.warning("%s", told_once)
+    return Greeting(told_once or server.settings.problem)
 
 
 def _exit_when_unused(server: Server) -> None:

@@ -14,6 +14,7 @@ from ccsm_tui.terminal.pty.batching import BatchReader
 
 assert sys.platform != "win32"
 import fcntl
+import resource
 import termios
 
 from ptyprocess import PtyProcess
@@ -22,7 +23,7 @@ from ccsm_tui.terminal.pty.exits import when_ended
 
 # SIGKILL comes late because it has lasting effects: Claude Code turns its full-screen mode off for good.
 _STOP_SIGNALS = ((0, signal.SIGHUP), (0, signal.SIGCONT), (4, signal.SIGTERM), (10, signal.SIGKILL))
-_IUTF8 = 0x4000
+_IUTF8, _DESCRIPTORS = 0x4000, 4096
 # After this much at once, the child is probably blocked on the kernel's buffer.
 _FULL_BUFFER = 8000 if sys.platform == "linux" else 1000
 
@@ -30,6 +31,11 @@ _FULL_BUFFER = 8000 if sys.platform == "linux" else 1000
 class PosixPool:
     def __init__(self, child_umask: int) -> None:
         self._child_umask = child_umask
+        self._child_descriptors = usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with contextlib.suppress(ValueError, OSError):  # macOS begins with 256
+            resource.setrlimit(
+                resource.RLIMIT_NOFILE, (max(usual, min(_DESCRIPTORS, most if most > 0 else _DESCRIPTORS)), most)
+            )
         self.batch = BatchReader()
         self.children: dict[int, PosixPty] = {}
         asyncio.get_running_loop().add_signal_handler(signal.SIGCHLD, self._reap)
@@ -43,16 +49,26 @@ class PosixPool:
         listener: PtyListener,
     ) -> "PosixPty":
         def prepare_child() -> None:
-            # Not ptyprocess's `cwd`: if that fails, the forked child carries on as a second server.
+            # Not ptyprocess's `cwd`, whose failure would not be reported.
             os.chdir(cwd)
             os.umask(self._child_umask)
+            resource.setrlimit(resource.RLIMIT_NOFILE, self._child_descriptors)
             for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}:
                 signal.signal(number, signal.SIG_DFL)
             attributes = termios.tcgetattr(0)
             attributes[0] |= _IUTF8
             termios.tcsetattr(0, termios.TCSANOW, attributes)
 
-        process = PtyProcess.spawn(list(argv), env=dict(env), preexec_fn=prepare_child, dimensions=size[::-1])
+        # It needs this many, and would give any lack of them as "out of pty devices".
+        with contextlib.ExitStack() as trial:
+            for descriptor in (end for make in (os.openpty, os.pipe, os.pipe) for end in make()):
+                trial.callback(os.close, descriptor)
+        server = os.getpid()
+        try:
+            process = PtyProcess.spawn(list(argv), env=dict(env), preexec_fn=prepare_child, dimensions=size[::-1])
+        finally:
+            if os.getpid() != server:  # the fork failed before its exec, and must not carry on as a second server
+                os._exit(1)
         # Marked closed, or its finaliser would sleep and then kill the child.
         process.closed = True
         with process.fileobj:

@@ -35,6 +35,11 @@ class Field(Input):
         super().__init__(value, placeholder, id=id, compact=True)
         self.cursor_blink = False
 
+    @property
+    def _value(self) -> Text:
+        """As it is drawn. A path can hold anything."""
+        return Text(one_line(self.value), no_wrap=True, overflow="ignore", end="")
+
 
 class Dialog(ModalScreen[Answer | None]):
     """Subclasses give `body`. Esc or a click outside answers None."""
