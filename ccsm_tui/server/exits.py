@@ -55,6 +55,6 @@ class Exits:
         self._sessions.set_status(session, "asleep" if session.record.asleep else "stopped")
 
     def _let_go(self, session: Session, pane: Pane) -> None:
-        if session.pane is pane and not self._is_held:
+        if session.pane in (pane, None) and not self._is_held:
             with contextlib.suppress(CcsmError):
                 self._sessions.update(session, wanted=False)

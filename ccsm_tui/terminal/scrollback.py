@@ -58,6 +58,10 @@ class Scrollback:
         self._recent: list[str] = []
         self._lines = self._size = 0
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self._blocks or self._recent)
+
     def push(self, row: Row) -> None:
         self._recent.append(row.encode() if row.wrap else row.encode() + "\n")
         if len(self._recent) >= _ROWS_PER_BLOCK:

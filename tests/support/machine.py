@@ -21,7 +21,7 @@ class Machine:
     def __init__(self, home):
         self.home = home
         self.project = home / "projects" / "demo"
-        self.project.mkdir(parents=True)
+        self.project.mkdir(parents=True, exist_ok=True)
         self.windows = []
         self.strangers = []  # processes that a test started outside ccsm
 

@@ -25,7 +25,17 @@ class _Activity:
         self._unsaved: dict[Session, tuple[float, float]] = {}  # first and last output since the last save
         self._timer: asyncio.TimerHandle | None = None
         server.sessions.started.connect(self._follow)
-        server.sessions.ended.connect(lambda session, status: self._save(session))
+        server.sessions.ended.connect(self._on_ended)
+
+    def _on_ended(self, session: Session, status: int) -> None:
+        self._save(session)
+        asyncio.get_running_loop().call_later(_TICK_SECONDS, self._let_pane_go, session)
+
+    def _let_pane_go(self, session: Session) -> None:
+        """With no scrollback, the stored screen holds all that it does."""
+        pane, is_free = session.pane, not (session.agent or session.transition.locked())
+        if pane and is_free and not pane.emulator.is_watched and pane.emulator.screen.scrollback.is_empty:
+            session.pane = None
 
     def _follow(self, session: Session) -> None:
         self._server.lifecycle.pane_of(session).changed.connect(lambda: self._note(session))

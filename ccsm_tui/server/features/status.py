@@ -11,6 +11,7 @@ from ccsm_tui.server.until import until
 from ccsm_tui.server.watch import watch_of
 from ccsm_tui.status.screen import last_words
 
+_MOST_STOPPED = 20
 _AT_REST = ("waiting", "done", "idle", "error", "asleep", "stopped")
 
 
@@ -58,8 +59,10 @@ def _verdict(server: Server, session: Session) -> Verdict:
 
 def _last_lines(connection: Connection, request: LastLines) -> dict[int, list[str]]:
     server, count = connection.server, max(1, request.count)
+    stopped = (session for session in server.sessions if not (session.agent or session.record.archived))
+    recent = sorted(stopped, key=lambda session: -session.record.last_used)[:_MOST_STOPPED]
     return {
         session.index: last_words(pane.emulator.screen, watch_of(server).looks_of(session).box, count)
         for session in server.sessions
-        if (pane := server.lifecycle.pane_of(session) if session.unseen else session.pane)
+        if (pane := server.lifecycle.pane_of(session) if session.unseen or session in recent else session.pane)
     }

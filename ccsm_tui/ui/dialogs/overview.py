@@ -23,7 +23,7 @@ from ccsm_tui.ui.look import GLYPHS
 if TYPE_CHECKING:
     from ccsm_tui.ui.app import CcsmApp
 
-_MOST_LINES = 4
+_MOST_LINES, _MOST_SESSIONS = 4, 300  # those left out are the last of the stopped
 _REFRESH_SECONDS = 1.0
 _ORDER = ("working", "starting", "idle", "asleep", "stopped")
 
@@ -51,7 +51,9 @@ class Overview(Dialog[SessionKey]):
         rows, urgent = app.fleet.rows, longest_waiting_first(app)
         rest = (key for key, row in rows.items() if not row.archived and key not in urgent)
         # Fixed while it is open, so that nothing moves away from under the cursor.
-        self._keys_shown = [*urgent, *sorted(rest, key=lambda key: (_ORDER.index(rows[key].status), key))]
+        self._keys_shown = [*urgent, *sorted(rest, key=lambda key: (_ORDER.index(rows[key].status), key))][
+            :_MOST_SESSIONS
+        ]
         self._lines: dict[SessionKey, list[str]] = {}
         self._list = _Sessions(*("" for _ in self._keys_shown), compact=True)
         self._timer: Timer | None = None

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -44,6 +45,7 @@ class SendPromptDialog(Dialog[list[str]]):
         super().__init__("Send a prompt", "Enter send · Tab sessions · Esc cancel")
         self._ccsm = app
         self._rows = {key: row for key, row in sorted(app.fleet.rows.items()) if not row.archived}
+        self._name_width = min(_WIDEST_NAME, max(cell_len(row.name) for row in self._rows.values()))
         self._ticked = {key for key in self._rows if key == app.panes.focused and self._is_agent(key)}
         self._text = TextArea(placeholder="Each session gets it once it is at an empty prompt", compact=True)
         self._text.cursor_blink = self._text.highlight_cursor_line = False
@@ -53,23 +55,25 @@ class SendPromptDialog(Dialog[list[str]]):
         self._show()
         yield from (self._text, self._to, self._list)
 
-    def _show(self) -> None:
-        look, highlighted = self._ccsm.look, self._list.highlighted
+    def _count(self) -> None:
+        look = self._ccsm.look
         self._to.update(
             Text.assemble(
                 (f"To {len(self._ticked)} of {len(self._rows)}", look.strong),
                 ("  Space tick · a all running agents", look.muted),
             )
         )
+
+    def _show(self) -> None:
+        self._count()
+        highlighted = self._list.highlighted
         self._list.set_options(map(self._line, self._rows))
         self._list.highlighted = highlighted or 0
 
     def _line(self, key: SessionKey) -> Text:
         look, row = self._ccsm.look, self._rows[key]
         name = Text(row.name)
-        name.truncate(
-            min(_WIDEST_NAME, max(Text(r.name).cell_len for r in self._rows.values())), overflow="ellipsis", pad=True
-        )
+        name.truncate(self._name_width, overflow="ellipsis", pad=True)
         return Text.assemble(
             ("[x]", look.accent) if key in self._ticked else ("[ ]", look.muted),
             (f" {row.index:>2} ", look.muted),
@@ -79,8 +83,9 @@ class SendPromptDialog(Dialog[list[str]]):
         )
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self._ticked ^= {list(self._rows)[event.option_index]}
-        self._show()
+        self._ticked ^= {key := list(self._rows)[event.option_index]}
+        self._list.replace_option_prompt_at_index(event.option_index, self._line(key))
+        self._count()
 
     def _is_agent(self, key: SessionKey) -> bool:
         """A shell would run the prompt as a command, so only the user's own hand ticks one."""
