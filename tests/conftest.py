@@ -14,6 +14,10 @@ settings.load_profile("seeded")
 REAL_CLIS = os.environ.get(sandbox.CLIS_VARIABLE) if sandbox.only_loopback() else None
 
 
+def pytest_addoption(parser):
+    parser.addoption("--update-screens", action="store_true", help="rewrite tests/e2e/screens")
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("real_cli") and not REAL_CLIS:
         pytest.skip("needs the real CLIs: run under scripts/sandbox --clis")

@@ -60,7 +60,7 @@ def _candidates(before: list[str]) -> list[str]:
         return []
     if before[-1] == "--cli":
         return list(Client.connect().call("describe_machine")["installed"])
-    usage = _help(before[0])
+    usage = help_of(before[0])
     if before[-1] in ("--fork", "--to"):
         return _sessions()
     if re.search(rf"^ +{re.escape(before[-1])} [A-Z0-9]", usage, re.M) and before[-1].startswith("-"):
@@ -73,7 +73,7 @@ def _candidates(before: list[str]) -> list[str]:
     return [*(_sessions() if takes_session or (before[0] == "channel" and len(given) == 2) else ()), *found]
 
 
-def _help(command: str) -> str:
+def help_of(command: str) -> str:
     module = __import__(f"ccsm_tui.cli.{COMMANDS[command][0]}", fromlist=["*"])
     with contextlib.redirect_stdout(io.StringIO()) as printed, contextlib.suppress(SystemExit):
         getattr(module, f"run_{command}")(["--help"])

@@ -39,6 +39,9 @@ def run_on(name: str, words: list[str]) -> int:
 
 
 def run_bridge(words: list[str]) -> None:
+    from ccsm_tui.cli.common import Parser
+
+    Parser("bridge").parse_args(words)
     client = Client.connect()
     greeting = {"cwd": os.getcwd(), "warning": client.warning, "protocol": client.protocol}
     print(f"ccsm bridge ready {json.dumps(greeting)}", flush=True)

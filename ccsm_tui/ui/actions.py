@@ -31,6 +31,11 @@ def feature_modules() -> list[ModuleType]:
     return [importlib.import_module(f"{features.__name__}.{module.name}") for module in found]
 
 
+def _place(action: Action) -> tuple[int, bool, bool]:
+    """In each group, what the footer offers comes first, and what has no key last."""
+    return GROUPS.index(action.group), not action.hint, not action.keys
+
+
 def all_actions() -> dict[str, Action]:
     actions = [action for module in feature_modules() for action in getattr(module, "ACTIONS", ())]
-    return {action.id: action for action in sorted(actions, key=lambda action: GROUPS.index(action.group))}
+    return {action.id: action for action in sorted(actions, key=_place)}

@@ -3,7 +3,8 @@
 A word in the prompt picks what it does: HOLD works until Esc or a file called `release`, RUN asks for approval,
 BREAK fails, SERVE leaves a command running, FORGET records nothing, and BLINK never reports that it works.
 Flags take away its signals:
---no-reports, --no-transcript. With --suggest it shows a dim suggestion; with --slow-record it sits on a prompt until
+--no-reports, --no-transcript. With --steady its spinner stands still;
+with --suggest it shows a dim suggestion; with --slow-record it sits on a prompt until
 there is a file called `record`; and with --ambush a dialog opens just as a paste arrives.
 """
 
@@ -50,7 +51,7 @@ class Agent:
         if self.state == "blocked":
             box = [RULE, " Do you want to proceed?", " ❯ 1. Yes", "   2. No"]
         elif self.state == "working":
-            self.frame += 1
+            self.frame += "--steady" not in self.flags
             box = ["¤§"[self.frame % 2] + " Pondering" + (" (esc to interrupt)" if self.frame < 8 else ""), *box]
         print("\x1b[H\x1b[2J" + "\r\n".join([*self.lines[-10:], *box]), end="", flush=True)
 

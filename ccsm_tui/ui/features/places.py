@@ -50,6 +50,6 @@ async def _places(app: "CcsmApp") -> None:
 
 
 ACTIONS = [
-    Action("diff", "Show the session's diff", "Sessions", ("D",), _diff, "diff"),
+    Action("diff", "Show the session's diff", "Sessions", ("D",), _diff),
     Action("places", "Workspaces and worktrees", "Organise", (), _places),
 ]

@@ -1,0 +1,80 @@
+"""The main screens, reached by key, at three sizes. `--update-screens` rewrites the expected ones."""
+
+import re
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.history.writers import WRITERS
+from tests.support import stand_in
+from tests.support.repos import repository
+from tests.support.waiting import wait_for
+
+EXPECTED = Path(__file__).with_name("screens")
+# The keys after the prefix, and the key that leaves.
+SCREENS = {
+    "pane": ("", ""),
+    "sidebar": ("s", "\x1b"),
+    "overview": ("w", "\x1b"),
+    "new session": ("n", "\x1b"),
+    "history": ("iwebhook", "\x1b"),
+    "diff": ("D", "\x1b"),
+    "channels": ("c", "\x1b"),
+    "palette": ("psnap", "\x1b"),
+    "help": ("?", "\x1b"),
+    "settings": ("S", "\x1b"),
+}
+# Times and ids, each replaced by something as wide.
+VARYING = re.compile(r"\b\d\d:\d\d\b|\b\d\d \w{3} 20\d\d\b|\bnow\b| [12]m\b|(?<=since )\w{7}")
+
+
+@pytest.fixture
+def furnished(machine):
+    machine.write_settings('machine_name = "devbox"\n[notifications]\ntoast = false')
+    repo = repository(machine.project)
+    for day, (writer, title) in enumerate(
+        zip(WRITERS.values(), ("Retry the webhook", "Webhook schema", "Tidy CI"), strict=True)
+    ):
+        talk = writer(machine.home, repo, when=time.time() - (day + 2.5) * 86_400)
+        talk.exchange(f"{title}, please", "The webhook now retries three times.").title(title).save()
+    for name, prompt, status in (
+        ("billing", "HOLD on", "working"),
+        ("api-auth", "RUN pytest -x", "waiting"),
+        ("docs", "hello", "done"),
+    ):
+        machine.ok("send", stand_in.start(machine, "--steady", name=name), prompt, "--wait")
+        machine.wait_for_row(name, status=status)
+    machine.ok("stop", stand_in.start(machine, name="scratch"))
+    for name in ("billing", "api-auth"):
+        machine.ok("move", name, "Backend")
+        machine.ok("channel", "add", "deploy", name)
+    machine.ok("channel", "send", "deploy", "Staging first")
+    (repo / "app.py").write_text("one = 1\ntwo = one + 1\n")
+
+
+@pytest.mark.parametrize("size", [(160, 44), (80, 24), (50, 30)], ids=lambda size: "{}x{}".format(*size))
+def test_the_main_screens(machine, furnished, size, request):
+    file, shown = EXPECTED / "{}x{}.txt".format(*size), {}
+    is_updating = request.config.getoption("--update-screens")
+    expected = {} if is_updating else dict(re.findall(r"^=== (.*)\n((?:(?!=== ).*\n)*)", file.read_text(), re.M))
+    window = machine.open("api-auth", size=size)
+
+    def screen():
+        lines = (VARYING.sub(lambda found: "~" * len(found[0]), line).rstrip() for line in window.text().split("\n"))
+        return "\n".join(lines) + "\n"
+
+    for name, (keys, leave) in SCREENS.items():
+        if keys:
+            window.command(keys)
+        if is_updating:
+            time.sleep(2)  # there is nothing yet to wait for
+        else:
+            wait_for(
+                lambda name=name: screen() == expected[name], lambda name=name: f"\n{expected[name]}but got\n{screen()}"
+            )
+        shown[name] = screen()
+        window.type(leave)
+        wait_for(lambda: screen() == shown["pane"], screen)
+    if is_updating:
+        file.write_text("".join(f"=== {name}\n{text}" for name, text in shown.items()))
