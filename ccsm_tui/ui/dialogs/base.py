@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, TypeVar, cast
 
 from rich.text import Text
 from textual import events
+from textual._styles_cache import StylesCache
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
@@ -79,6 +80,10 @@ class Dialog(ModalScreen[Answer | None]):
             box.border_title, box.border_subtitle = Content(one_line(self._heading)), Content(self._keys)
             yield from self.body()
             yield Static(id="problem")
+
+    def on_unmount(self) -> None:
+        # This cache is keyed on its instance, so it keeps what the last 1,024 widgets drew: about 100 MB.
+        StylesCache.get_inner_outer.cache_clear()
 
     def action_cancel(self) -> None:
         self.answer(None)
