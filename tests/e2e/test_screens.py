@@ -78,3 +78,25 @@ def test_the_main_screens(machine, furnished, size, request):
         wait_for(lambda: screen() == shown["pane"], screen)
     if is_updating:
         file.write_text("".join(f"=== {name}\n{text}" for name, text in shown.items()))
+
+
+@pytest.mark.parametrize("theme", ["", 'theme = "light"'])
+def test_a_list_shows_where_its_cursor_is(machine, theme):
+    machine.write_settings(theme)
+    stand_in.start(machine, name="first")
+    stand_in.start(machine, name="second")
+    window = machine.open("first")
+    window.wait_for("second")
+
+    def marked():
+        lines = list(enumerate(window.text().split("\n")))
+        rows = [(name, line.rfind(name), y) for name in ("first", "second") for y, line in lines if name in line]
+        return [name for name, x, y in rows if window.cell(x, y)[1].get("inverse")]
+
+    for opening in ("g", "m\t"):
+        window.command(opening)
+        (before,) = wait_for(marked, window.text)
+        window.type("\x1b[B")
+        wait_for(lambda before=before: marked() and before not in marked(), window.text)
+        window.type("\x1b")
+        wait_for(lambda: not marked(), window.text)

@@ -12,8 +12,9 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
+from textual.style import Style
 from textual.widget import Widget
-from textual.widgets import Input, Static
+from textual.widgets import Input, OptionList, Static
 
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.text import one_line
@@ -42,6 +43,15 @@ class Field(Input):
         return Text(one_line(self.value), no_wrap=True, overflow="ignore", end="")
 
 
+class Menu(OptionList):
+    """A list whose cursor shows in reverse, which suits any terminal's colours but which Textual leaves out."""
+
+    def get_visual_style(self, *component_classes: str, partial: bool = False) -> Style:
+        style = super().get_visual_style(*component_classes, partial=partial)
+        is_reversed = any(self.get_component_styles(name).text_style.reverse for name in component_classes)
+        return style + Style(reverse=True) if is_reversed else style
+
+
 class Dialog(ModalScreen[Answer | None]):
     """Subclasses give `body`. Esc or a click outside answers None."""
 
@@ -62,7 +72,7 @@ class Dialog(ModalScreen[Answer | None]):
             color: $foreground; background: $background; text-style: reverse;
         }
         OptionList { text-wrap: nowrap; text-overflow: ellipsis; scrollbar-size-vertical: 1; }
-        OptionList > .option-list--option-highlighted {
+        OptionList > .option-list--option-highlighted, OptionList:focus > .option-list--option-highlighted {
             color: $foreground; background: $background; text-style: reverse;
         }
     }

@@ -15,7 +15,7 @@ from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol import channels as requests
 from ccsm_tui.protocol.link import Link
 from ccsm_tui.text import lines_as_text, one_line, receipts_in_brief
-from ccsm_tui.ui.dialogs.base import Dialog, Field
+from ccsm_tui.ui.dialogs.base import Dialog, Field, Menu
 from ccsm_tui.ui.dialogs.chooser import Choice, Chooser
 from ccsm_tui.ui.dialogs.prompt import Prompt
 
@@ -53,7 +53,7 @@ class ChannelsScreen(Dialog[None]):
         self._ccsm, self._link = app, link
         self._channels: list[requests.ChannelRow] = []
         self._chosen = ""
-        self._list, self._members, self._messages = OptionList(compact=True), Static(id="members"), Static()
+        self._list, self._members, self._messages = Menu(compact=True), Static(id="members"), Static()
         self._scroller, self._field = VerticalScroll(self._messages, can_focus=False), Field()
         self._list.can_focus = False
 

@@ -11,7 +11,7 @@ from textual.fuzzy import FuzzySearch
 from textual.widgets import Input, OptionList
 
 from ccsm_tui.text import one_line
-from ccsm_tui.ui.dialogs.base import Answer, Dialog, Field
+from ccsm_tui.ui.dialogs.base import Answer, Dialog, Field, Menu
 
 _MOST_SHOWN = 200
 _WIDEST_LABEL = 44
@@ -50,7 +50,7 @@ class Chooser(Dialog[Answer]):
         super().__init__(title, "↑↓ move · Enter choose · Esc cancel")
         self._choices, self._from_text, self._start_at = choices, from_text, start_at
         self._shown: list[Choice[Answer]] = []
-        self._list = OptionList(compact=True)
+        self._list = Menu(compact=True)
         self._list.can_focus = False
 
     def body(self) -> ComposeResult:

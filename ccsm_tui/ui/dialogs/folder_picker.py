@@ -13,7 +13,7 @@ from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol.link import Link
 from ccsm_tui.protocol.places import Subfolders
 from ccsm_tui.text import one_line, short_path
-from ccsm_tui.ui.dialogs.base import Field, holding_input
+from ccsm_tui.ui.dialogs.base import Field, Menu, holding_input
 
 
 class FolderPicker(Vertical):
@@ -23,7 +23,7 @@ class FolderPicker(Vertical):
     def __init__(self, link: Link, cwd: str, home: str, recent: list[str]) -> None:
         super().__init__()
         self._link, self._cwd, self._home, self._recent = link, cwd, home, recent
-        self._field, self._list = Field(short_path(cwd, self._home)), OptionList(compact=True)
+        self._field, self._list = Field(short_path(cwd, self._home)), Menu(compact=True)
         self._list.can_focus = False
         self._suggestions: list[str] = []
 

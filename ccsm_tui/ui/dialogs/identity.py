@@ -8,7 +8,7 @@ from textual.widgets import OptionList, Static
 
 from ccsm_tui.protocol.safety import Evidence, Option
 from ccsm_tui.text import age, one_line, short_path
-from ccsm_tui.ui.dialogs.base import Dialog
+from ccsm_tui.ui.dialogs.base import Dialog, Menu
 
 NEW_CONVERSATION = ""
 
@@ -39,7 +39,7 @@ class IdentityDialog(Dialog[str]):
             for source, finding in self._evidence.layers
         ]
         yield Static(Content("\n").join(layers), id="layers")
-        yield OptionList(*map(_line, self._evidence.options), Content("Begin a new conversation"), compact=True)
+        yield Menu(*map(_line, self._evidence.options), Content("Begin a new conversation"), compact=True)
         yield Static(id="guid")
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:

@@ -12,7 +12,7 @@ from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol.delivery import SendPrompt
 from ccsm_tui.protocol.layout import SessionKey
 from ccsm_tui.text import one_line
-from ccsm_tui.ui.dialogs.base import Dialog
+from ccsm_tui.ui.dialogs.base import Dialog, Menu
 from ccsm_tui.ui.look import GLYPHS
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _WIDEST_NAME = 22
 
 
-class _Recipients(OptionList):
+class _Recipients(Menu):
     BINDINGS = [Binding("space", "select"), Binding("a", "screen.tick_agents")]
 
 

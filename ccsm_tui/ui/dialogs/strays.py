@@ -13,7 +13,7 @@ from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol.link import Link
 from ccsm_tui.protocol.safety import AcceptStray, AddToQuarantine, ListStrays, RestoreFromQuarantine, Stray, Strays
 from ccsm_tui.text import age, one_line, short_path
-from ccsm_tui.ui.dialogs.base import Dialog
+from ccsm_tui.ui.dialogs.base import Dialog, Menu
 
 _NONE = "No transcript lies in the wrong project or repeats a GUID, and the quarantine is empty."
 
@@ -30,7 +30,7 @@ class StraysDialog(Dialog[None]):
     def __init__(self, link: Link, found: Strays) -> None:
         super().__init__("Stray transcripts", "↑↓ move · Esc close")
         self._link, self._found = link, found
-        self._list, self._details = OptionList(compact=True), Static()
+        self._list, self._details = Menu(compact=True), Static()
         # Each with its number in the quarantine, if it is there.
         self._entries: list[tuple[Stray, int | None]] = []
 
