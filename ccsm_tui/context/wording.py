@@ -9,7 +9,7 @@ from ccsm_tui.safety.excerpts import clipped
 
 Sections = Mapping[str, list[str]]
 _REFRESH = """\
-This conversation carries on from an earlier one, "{name}", in {cwd}. Below is a summary of it, made from its
+This conversation carries on from an earlier one, "{name}", in {cwd}. Below is a summary of it, made from its \
 transcript. Look at the files that matter, tell me briefly where the work stands, and wait for my go-ahead.
 """
 

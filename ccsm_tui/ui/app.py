@@ -51,7 +51,7 @@ class CcsmApp(App[str]):
     Sidebar { layer: sidebar; height: 1fr; margin-bottom: 1; }
     Footer { layer: stage; dock: bottom; height: 1; }
     ToastRack { dock: top; align: right top; margin-top: 1; }
-    Toast { background: $background; border: round $primary; padding: 0 1; }
+    Toast, Toast:ansi { color: $foreground; background: $background; border: round $primary; padding: 0 1; }
     Toast.-error { border: round $error; }
     """
 

@@ -56,7 +56,9 @@ class Look:
         variables |= {f"scrollbar-background{state}": paper for state in ("", "-hover", "-active")}
         variables |= {"text": ink, "input-cursor-background": paper, "input-cursor-foreground": ink}
         variables |= {"input-cursor-text-style": "reverse"}
+        variables |= {"input-selection-background": accent, "input-selection-foreground": "ansi_black"}
         if theme.background.startswith("#"):
+            variables |= {"input-selection-foreground": paper}
             variables |= {"ansi-background": paper, "ansi-foreground": ink}
         return dataclasses.replace(
             basis,

@@ -100,3 +100,20 @@ def test_a_list_shows_where_its_cursor_is(machine, theme):
         wait_for(lambda before=before: marked() and before not in marked(), window.text)
         window.type("\x1b")
         wait_for(lambda: not marked(), window.text)
+
+
+def test_a_theme_with_a_background_never_writes_in_the_terminals_own_colour(machine, furnished):
+    """That colour may be the same as the background."""
+    machine.write_settings('theme = "light"\n[notifications]\ntoast = false')
+    window = machine.open("api-auth", size=(100, 30))
+    window.wait_for("billing")
+    for keys, shown in (
+        *(("w", "Overview"), ("n", "Folder"), ("iwebhook", "three times"), ("D", "two = one"), ("c", "Staging")),
+        *(("psnap", "Take a"), ("?", "Last used"), ("S", "Theme"), ("mhello", "hello"), ("I", "At launch")),
+    ):
+        window.command(keys)
+        window.wait_for(shown)
+        cells = (window.cell(x, y) for y in range(30) for x in range(100))
+        assert "".join(text.strip() for text, look in cells if "bg" in look and "fg" not in look) == "", keys
+        window.type("\x1b")
+        window.wait_until_gone("╭")

@@ -4,6 +4,8 @@ from collections.abc import Awaitable
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, TypeVar, cast
 
+from rich import style as rich_style
+from rich.segment import Segment
 from rich.text import Text
 from textual import events
 from textual._styles_cache import StylesCache
@@ -12,6 +14,7 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
+from textual.strip import Strip
 from textual.style import Style
 from textual.widget import Widget
 from textual.widgets import Input, OptionList, Static
@@ -51,6 +54,13 @@ class Menu(OptionList):
         is_reversed = any(self.get_component_styles(name).text_style.reverse for name in component_classes)
         return style + Style(reverse=True) if is_reversed else style
 
+    def render_line(self, y: int) -> Strip:
+        strip = super().render_line(y)
+        if not any(segment.style and segment.style.reverse for segment in strip):
+            return strip
+        # Reversed, dim text would be a dark patch in the bar.
+        return Strip(Segment.apply_style(strip, post_style=rich_style.Style(dim=False)), strip.cell_length)
+
 
 class Dialog(ModalScreen[Answer | None]):
     """Subclasses give `body`. Esc or a click outside answers None."""
@@ -62,12 +72,15 @@ class Dialog(ModalScreen[Answer | None]):
         background: transparent;
         & > #box {
             width: 76; max-width: 100%; height: auto; max-height: 100%;
-            padding: 0 1; background: $background;
+            padding: 0 1; color: $foreground; background: $background;
             border: round $secondary;
             border-title-style: bold; border-subtitle-color: $foreground; border-subtitle-style: dim;
         }
         #problem { color: $error; display: none; }
-        Input, Input:ansi, OptionList { background: $background; border: none; padding: 0; }
+        Input, Input:ansi, OptionList { color: $foreground; background: $background; border: none; padding: 0; }
+        Input:ansi > .input--placeholder, Input:ansi > .input--suggestion, TextArea > .text-area--placeholder {
+            color: $foreground; text-style: dim;
+        }
         Input > .input--cursor, Input:ansi > .input--cursor {
             color: $foreground; background: $background; text-style: reverse;
         }
