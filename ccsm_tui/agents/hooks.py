@@ -53,9 +53,7 @@ class HookCall:
     moment: Moment
     guid: str | None
     cwd: str
-    transcript: str | None = None
     is_fresh: bool = False  # a start with an empty conversation
-    after_compaction: bool = False
     is_switch: bool = False  # an end that another conversation follows, in the same process
     prompt: str = ""
     subagent: str = ""
