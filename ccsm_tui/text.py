@@ -63,3 +63,8 @@ def tree_branches(depths: list[int]) -> list[str]:
         drawn.append(above + ("├ " if depth in continuing else "└ ") if depth else "")
         continuing = {level for level in continuing if level < depth} | {depth}
     return drawn[::-1]
+
+
+def is_utf8(path: str) -> bool:
+    """A file's name need not be, but watchfiles takes no other."""
+    return path.encode(errors="replace").decode() == path

@@ -11,6 +11,7 @@ import watchfiles
 
 from ccsm_tui.agents.identities import IDENTITIES
 from ccsm_tui.agents.scanners import scan_homes
+from ccsm_tui.text import is_utf8
 
 _MOST_WATCHES = 400
 _QUIET_MS, _LONGEST_WAIT_MS = 200, 1500
@@ -57,7 +58,7 @@ def _folders(homes: list[tuple[str, str]]) -> set[str]:
     for trunk in scan.trunks:
         changed[trunk] = max(changed.get(trunk, 0), os.stat(trunk).st_mtime_ns if os.path.isdir(trunk) else 0)
     newest = sorted(changed, key=changed.__getitem__)[-_MOST_WATCHES:]
-    return {*newest, *(home if os.path.isdir(home) else _existing_parent(home) for _, home in homes)}
+    return {*filter(is_utf8, newest), *(home if os.path.isdir(home) else _existing_parent(home) for _, home in homes)}
 
 
 def _existing_parent(path: str) -> str:

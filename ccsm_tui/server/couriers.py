@@ -146,7 +146,7 @@ class Couriers:
         courier = self._at_work[session][0] if session in self._at_work else None
         if courier and courier.is_stuck:
             held = "it is in the input box, for you to send or clear"
-        elif pending and not (courier and courier.has_pasted):
+        elif pending and (session.status == "waiting" or not (courier and courier.has_pasted)):
             held = session.tracker.obstacle() if session.tracker else "it is not running"
         if (len(pending), held) != (session.queued, session.held):
             session.queued, session.held = len(pending), held

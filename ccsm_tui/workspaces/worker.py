@@ -6,6 +6,8 @@ import time
 from pathlib import Path
 
 from ccsm_tui import jobs
+from ccsm_tui.errors import CcsmError
+from ccsm_tui.text import is_utf8
 from ccsm_tui.workspaces import changes
 from ccsm_tui.workspaces.git import Checkout, GitError
 
@@ -52,19 +54,23 @@ class Jobs(jobs.Jobs):
                 if not found.items() <= folders.items():
                     folders |= found
                     watching.close()
-                    paths = sorted(set().union(*folders.values()))
+                    paths = sorted(filter(is_utf8, set().union(*folders.values())))
                     try:
                         watcher = watching.enter_context(RustNotify(paths, False, False, 0, False, False))
                     except FileNotFoundError:  # one went in the meantime
                         folders, reshaped = {}, set(bases)
                         continue
-                    except OSError:  # out of watches: the counts are at least right as of now
+                    except (OSError, RuntimeError) as error:  # out of watches: the counts are at least right as of now
                         self._count(set(bases), bases)
-                        raise
+                        raise CcsmError(str(error)) from error
                     stale = set(bases)
                 self._count(stale, bases)
                 time.sleep((time.monotonic() - began) / _DUTY if len(stale) < len(bases) or not found else 0)
-                events = watcher.watch(4 * _STEP_MILLISECONDS, _STEP_MILLISECONDS, 0, None)
+                try:
+                    events = watcher.watch(4 * _STEP_MILLISECONDS, _STEP_MILLISECONDS, 0, None)
+                except RuntimeError:  # a name that is not UTF-8 has changed, which puts an end to this watcher
+                    folders, reshaped = {}, set(bases)
+                    continue
                 touched = (
                     {path for change, path in events if _matters(change, path)} if isinstance(events, set) else set()
                 )

@@ -93,7 +93,7 @@ def test_every_settings_flag_is_merged_into_one(machine, agents):
     own = {"permissions": {"deny": ["WebFetch"]}, "hooks": {"SessionStart": [hook]}}
     agents.start("claude", "--add-dir", "a", f"--settings={json.dumps(own)}", "a prompt")
     (launch,) = agents.launches()
-    assert settings_of(launch)["permissions"] == {"deny": ["Bash(rm:*)", "WebFetch"]}
+    assert settings_of(launch)["permissions"] == {"allow": ["mcp__ccsm"], "deny": ["Bash(rm:*)", "WebFetch"]}
     assert settings_of(launch)["cleanupPeriodDays"] == 100_000
     assert (machine.project / "fired").exists()
     assert launch["args"][-5:-2] == ["--add-dir", "a", "--settings"]

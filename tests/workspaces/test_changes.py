@@ -88,3 +88,14 @@ def test_the_diff_screen_lists_files_colours_code_and_shows_text_as_text(machine
     window.wait_for("1 + last")
     window.type("k" * 3)
     window.wait_for("50000 + line 49999")
+
+
+def test_the_counts_follow_names_that_are_not_utf8(machine):
+    repo = repository(machine.project)
+    (odd := repo / os.fsdecode(b"caf\xe9")).mkdir()
+    (odd / "menu").write_text("1\n")
+    window = machine.open("new", "--cli", "shell", "--name", "work")
+    window.wait_for(" +1 ")
+    for count, name in enumerate((b"z\xff", b"plain"), 2):
+        (repo / os.fsdecode(name)).write_text("1\n")
+        window.wait_for(f" +{count} ")

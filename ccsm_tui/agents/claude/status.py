@@ -45,7 +45,7 @@ class _Record(Struct, rename="camel"):
     has_unknown_model_cost: bool = False
 
 
-_decode = json.Decoder(_Record).decode
+_decode = json.Decoder(_Record, strict=False).decode
 
 
 def _text(content: str | list[_Block]) -> str:

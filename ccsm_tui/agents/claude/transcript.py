@@ -80,7 +80,7 @@ class _Record(Struct, gc=False, rename="camel"):
     summary: str | None = None
 
 
-_decode = msgspec.json.Decoder(_Record).decode
+_decode = msgspec.json.Decoder(_Record, strict=False).decode
 
 
 def parts(source: Source) -> list[Part]:

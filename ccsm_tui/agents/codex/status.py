@@ -45,7 +45,7 @@ class _Record(Struct):
     payload: _Payload = field(default_factory=_Payload)
 
 
-_decode = json.Decoder(_Record).decode
+_decode = json.Decoder(_Record, strict=False).decode
 
 
 def read_record(line: bytes, ledger: Ledger) -> str | None:

@@ -76,7 +76,7 @@ class _Name(Struct):
     thread_name: str
 
 
-_decode = msgspec.json.Decoder(_Record).decode
+_decode = msgspec.json.Decoder(_Record, strict=False).decode
 _paths_by_id: dict[tuple[str, str], str] = {}
 
 

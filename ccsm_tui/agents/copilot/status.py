@@ -47,7 +47,7 @@ class _Event(Struct, rename="camel"):
     data: _Data = field(default_factory=_Data)
 
 
-_decode = json.Decoder(_Event).decode
+_decode = json.Decoder(_Event, strict=False).decode
 
 
 def read_record(line: bytes, ledger: Ledger) -> str | None:

@@ -57,7 +57,7 @@ class _Record(Struct, gc=False, rename="camel"):
     chat_messages: list[_ChatMessage] | None = None  # the oldest layout: one object for the whole conversation
 
 
-_decode = msgspec.json.Decoder(_Record).decode
+_decode = msgspec.json.Decoder(_Record, strict=False).decode
 
 
 def parts(source: Source) -> list[Part]:

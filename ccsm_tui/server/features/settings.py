@@ -61,7 +61,9 @@ class _LiveSettings:
         paths = self._server.paths
         themes = users_folder(paths.config)
         files = {paths.settings, os.path.realpath(paths.settings)}
-        with contextlib.suppress(OSError):  # out of watches: an edit then applies at the next launch
+        with contextlib.suppress(
+            OSError, RuntimeError
+        ):  # the watch has failed: an edit then applies at the next launch
             themes.mkdir(mode=0o700, exist_ok=True)
             changes = watchfiles.watch(
                 themes,
