@@ -95,7 +95,8 @@ class Stage(Widget):
     def _paint(self, leaf: Leaf, area: Area, lines: Iterable[int]) -> None:
         app, chrome = self._ccsm, self._chrome.get(leaf, {})
         screen = app.panes.screens.get(leaf.session) if leaf.session else None
-        is_on_its_way = screen is None and leaf.session is not None
+        # Blanking the old picture first would flicker. But another machine's may be long in coming.
+        is_on_its_way = screen is None and leaf.session is not None and not leaf.session.host
         fits = screen and screen.frame.size[0] <= area.width
         rows, width = (screen.rows, screen.frame.size[0]) if screen and fits else ({}, 0)
         right = area.x + area.width

@@ -63,3 +63,16 @@ def test_hosts_are_groups_in_one_sidebar_and_a_stuck_one_delays_nothing(machine,
     window.type("\x1b")
     machine.write_settings("")
     window.wait_until_gone("there")
+
+
+def test_a_session_that_cannot_be_reached_never_shows_anothers_screen(machine, box):
+    machine.write_settings('hosts = ["box"]')
+    machine.ok("--host", "box", "new", "-d", "--name", "there", "--", "sh")
+    machine.new("--name", "here", "--", "sh", "-c", "echo local words; cat")
+    window = machine.open("here")
+    window.wait_for("there")
+    box.stop()
+    window.wait_for("offline")
+    window.command("j")
+    window.wait_for("Offline")
+    assert "local words" not in window.text()
