@@ -120,7 +120,9 @@ def _choose(body, scenes):
         return Reply("Mock title")
     results = 0
     for message in reversed(body.get("messages") or body["input"]):
-        if _is_tool_result(message):
+        # Claude can send a refused call's result and the next prompt as one message.
+        has_next_prompt = message.get("role") == "user" and not scenes.keys().isdisjoint(_typed_text(message).split())
+        if _is_tool_result(message) and not has_next_prompt:
             results += 1
         elif message.get("role") == "user" and (prompt := _typed_text(message)):
             scene = next((scenes[word] for word in prompt.split() if word in scenes), Reply(answer_to(prompt)))
