@@ -115,6 +115,9 @@ class Router:
     def _route_key(self, key: Key, as_typed: Key | Text) -> None:
         app, chord = self._app, key.chord
         if app.has_dialog:
+            if chord in app.keymap.prefixes and getattr(app.screen, "CLOSES_ON_PREFIX", False):
+                self._queue.appendleft(key)
+                key = Key("escape")
             self._to_widgets(key)
         elif self._extend_index(chord):
             pass

@@ -57,8 +57,7 @@ def test_the_app_offers_to_restore_with_one_key(machine, agents):
     machine.ok("server", "stop", "--force")
     window = machine.open()
     window.wait_for("2 sessions were running")
-    window.type("\r")
-    window.wait_until_gone("Sessions in")
+    window.wait_for("Sessions in")
     window.command("R")
     wait_for(lambda: all(row["pid"] for row in machine.rows()))
     assert [agents.showing(1), agents.showing(2)] == guids

@@ -25,6 +25,7 @@ class Choice(Generic[Answer]):
 
 
 class Chooser(Dialog[Answer]):
+    CLOSES_ON_PREFIX = True  # it holds nothing that could be lost
     BINDINGS = [
         Binding("down,tab,ctrl+n", "move('cursor_down')", priority=True),
         Binding("up,shift+tab,ctrl+p", "move('cursor_up')", priority=True),
