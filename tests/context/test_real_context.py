@@ -81,7 +81,7 @@ def test_a_fork_can_be_branched_when_its_parent_is_gone(machine, model, cli):
 
 def test_a_trimmed_conversation_resumes_with_85_percent_fewer_bytes(machine, model, cli, record_property):
     scene = running("echo it broke; seq 1000 1200; exit 1")
-    for number in range(24):
+    for number in range(32):
         (file := machine.project / f"part{number}.txt").write_text(
             "".join(f"part {number} line {n} {'x' * 70}\n" for n in range(110))
         )
@@ -93,12 +93,12 @@ def test_a_trimmed_conversation_resumes_with_85_percent_fewer_bytes(machine, mod
     for prompt in ("STUDY the parts", "second thing", "third thing"):
         turn(machine, model, 1, prompt)
     before, guid = turn(machine, model, 1, "fourth thing"), machine.row(1)["guid"]
-    assert "24 stubs" in machine.ok("trim", 1, "--dry-run") and machine.row(1)["guid"] == guid
+    assert "32 stubs" in machine.ok("trim", 1, "--dry-run") and machine.row(1)["guid"] == guid
     machine.ok("trim", 1)
     after = turn(machine, model, 1, "fifth thing")
     record_property("bytes", (len(before), len(after)))
     assert len(after) < 0.15 * len(before), (len(before), len(after))
-    assert after.count("[Trimmed: tool output") == 24 and "1200" in after and "STUDY the parts" in after
+    assert after.count("[Trimmed: tool output") == 32 and "1200" in after and "STUDY the parts" in after
     assert "part 5 line 100" in turn(machine, model, 1, "AGAIN please")
     machine.ok("trim", 1, "--undo")
     assert "part 7 line 100" in turn(machine, model, 1, "sixth thing") and machine.row(1)["guid"] == guid
