@@ -6,6 +6,7 @@
 import argparse
 import contextlib
 import json
+import multiprocessing
 import os
 import shutil
 import statistics
@@ -95,6 +96,7 @@ def first_index(options, count, runs):
     report("First index", "fast-resume", peer, "s")
     report("First index", "ccsm", statistics.median(ours), "s", peer)
     report("Newest rows found", "ccsm", first_rows[0], "s", peer)
+    report("First index, processor time", "ccsm", sum(sum(worker.cpu_times()[:2]) for worker in workers()), "s")
     report("Peak memory of server and workers", "ccsm", sum(peaks.values()), "MB")
     report("Size of the index", "ccsm", (Path(Paths().cache) / "history.db").stat().st_size / 1e6, "MB")
 
@@ -142,14 +144,15 @@ def echo_while_indexing():
     outer = Outer(["ccsm", str(index)])
     outer.until("READY")
     outer.drain(4)
-    usual, finished = echo_times(outer, 100), threading.Event()
+    usual, finished = echo_times(outer, 100), multiprocessing.Event()
 
     def index_again_and_again():
         while not finished.is_set():
             drop_index()
             call("search_history", limit=0)
 
-    indexing = threading.Thread(target=index_again_and_again)
+    # Not a thread, whose turns at the GIL would be counted in the echo.
+    indexing = multiprocessing.get_context("fork").Process(target=index_again_and_again)
     indexing.start()
     outer.drain(0.3)
     busy = echo_times(outer, 100)

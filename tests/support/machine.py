@@ -112,6 +112,10 @@ class Machine:
         server.kill()
         wait_for(lambda: all(map(has_ended, (server, *children))))
 
+    def _files_called(self, name):
+        """Not `rglob`, which fails if an agent removes a folder meanwhile."""
+        return [Path(folder, name) for folder, _, names in os.walk(self.home.parent) if name in names]
+
     def close(self):
         for window in self.windows:
             window.close()
@@ -122,13 +126,13 @@ class Machine:
             process.kill()
             process.wait()
         # Only servers with their pid file under this test's own scratch folder.
-        for pid_file in list(self.home.parent.rglob("daemon.pid")):
+        for pid_file in self._files_called("daemon.pid"):
             with contextlib.suppress(psutil.Error, ValueError, OSError):
                 server = psutil.Process(int(pid_file.read_text()))
                 if Path(server.cwd()) == pid_file.parent:
                     server.terminate()
                     wait_for(lambda server=server: has_ended(server))
-        for log in self.home.parent.rglob("daemon.log"):
+        for log in self._files_called("daemon.log"):
             assert "Traceback" not in log.read_text(), log.read_text()
 
 
