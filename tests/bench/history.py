@@ -96,7 +96,6 @@ def first_index(options, count, runs):
     report("First index", "fast-resume", peer, "s")
     report("First index", "ccsm", statistics.median(ours), "s", peer)
     report("Newest rows found", "ccsm", first_rows[0], "s", peer)
-    report("First index, processor time", "ccsm", sum(sum(worker.cpu_times()[:2]) for worker in workers()), "s")
     report("Peak memory of server and workers", "ccsm", sum(peaks.values()), "MB")
     report("Size of the index", "ccsm", (Path(Paths().cache) / "history.db").stat().st_size / 1e6, "MB")
 
