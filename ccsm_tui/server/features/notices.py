@@ -44,6 +44,8 @@ class _Notices:
         if session.status_since != since or session not in server.sessions or windows_showing(server, session):
             return
         if status == "done" and couriers_of(server).is_about_to_send(session):
+            # What is queued may be the prompt just answered, which leaves the queue once its transcript is found.
+            asyncio.get_running_loop().call_later(_STEADY_SECONDS, self._announce, session, status, since)
             return
         text = f"{_WORDS[status]}: {session.asking}" if session.asking else _WORDS[status]
         event = Attention(session.index, status, f"{session.index} {session.record.name}", text)
