@@ -66,5 +66,5 @@ def tree_branches(depths: list[int]) -> list[str]:
 
 
 def is_utf8(path: str) -> bool:
-    """A file's name need not be, but watchfiles takes no other."""
+    """A file's name need not be, but SQLite and watchfiles take no other."""
     return path.encode(errors="replace").decode() == path

@@ -3,7 +3,6 @@
 While SQLite breaks one batch into words, on a thread and without the GIL, the next batch is being read.
 """
 
-import contextlib
 import re
 import sqlite3
 import time
@@ -18,6 +17,7 @@ from ccsm_tui.agents.transcripts import Transcript
 from ccsm_tui.history.database import PASSAGE_BITS, passage_range
 from ccsm_tui.history.digest import Progress, has_only_grown, new_passages, row_of, seal_of
 from ccsm_tui.history.terms import spaced
+from ccsm_tui.text import is_utf8
 
 # Batches grow, so that the first rows show at once and the rest are written efficiently.
 _FIRST_BATCH, _LARGEST_BATCH = 100_000, 3_000_000
@@ -51,13 +51,13 @@ class Indexer:
             "PRAGMA temp_store = MEMORY; PRAGMA secure_delete = OFF;"
             "CREATE TEMP TABLE IF NOT EXISTS fresh (id INTEGER PRIMARY KEY)"
         )
-        changed = [(source, id) for source, id in changed if _is_text(source.path)]
+        changed = [(source, id) for source, id in changed if is_utf8(source.path)]
         changed.sort(key=lambda item: -item[0].modified)
         earlier = {id: self._progress_of(id) for _, id in changed if id}
         if sum(source.size - (earlier[id].size if id else 0) for source, id in changed) > _BIG_JOB:
             jobs.give_way()
         self._total, self._batch.dropped = len(changed), gone
-        for path in filter(_is_text, unreadable):
+        for path in filter(is_utf8, unreadable):
             id = self._new_id()
             self._batch.files[id] = (id, path, None, unreadable[path], unreadable[path], None)
         with self._writer:
@@ -153,9 +153,3 @@ class Indexer:
         self._database.execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", passage_range(id))
         self._database.execute("DELETE FROM conversations WHERE id = ?", (id,))
         self._database.execute("DELETE FROM files WHERE id = ?", (id,))
-
-
-def _is_text(path: str) -> bool:
-    with contextlib.suppress(UnicodeEncodeError):
-        return bool(path.encode())
-    return False

@@ -61,9 +61,8 @@ class _LiveSettings:
         paths = self._server.paths
         themes = users_folder(paths.config)
         files = {paths.settings, os.path.realpath(paths.settings)}
-        with contextlib.suppress(
-            OSError, RuntimeError
-        ):  # the watch has failed: an edit then applies at the next launch
+        # If the watch fails, an edit applies at the next launch.
+        with contextlib.suppress(OSError, RuntimeError):
             themes.mkdir(mode=0o700, exist_ok=True)
             changes = watchfiles.watch(
                 themes,
