@@ -1,7 +1,7 @@
 """A worker process: takes jobs from the server on standard input, one at a time, and dies when that closes.
 
-A message is a length and a marshalled pair. To the worker it is a job's name and arguments; from it, one of the
-words below and a value. A command may be waiting for the process to start, so this imports next to nothing.
+A message is a length and a marshalled pair. To the worker it is a job's name and arguments, or news; from it, one
+of the words below and a value. A command may be waiting for the process to start, so this imports next to nothing.
 """
 
 import _thread
@@ -32,25 +32,32 @@ def give_way() -> None:
         os.nice(10)
 
 
-def _listen(inbox: "SimpleQueue[bytes]") -> None:
-    """On a thread of its own, so that the worker ends with the server even in the middle of a job."""
-    while length := sys.stdin.buffer.read(LENGTH_BYTES):
-        inbox.put(sys.stdin.buffer.read(int.from_bytes(length)))
-    os._exit(0)
-
-
 class Jobs:
     """Each public method of a subclass is a job."""
 
+    news: object = None  # the latest from the server, which may come in the middle of a job
+
     def serve(self) -> None:
-        inbox: SimpleQueue[bytes] = SimpleQueue()
-        _thread.start_new_thread(_listen, (inbox,))
+        inbox: SimpleQueue[tuple[str, dict[str, object]]] = SimpleQueue()
+        _thread.start_new_thread(self._listen, (inbox,))
         while True:
-            name, arguments = marshal.loads(inbox.get())
+            name, arguments = inbox.get()
             try:
                 send(DONE, getattr(self, name)(**arguments))
             except Exception as error:
                 send(*self._explained(error))
+
+    def _listen(self, inbox: "SimpleQueue[tuple[str, dict[str, object]]]") -> None:
+        """On a thread of its own, so that the worker ends with the server even in the middle of a job."""
+        try:
+            while length := sys.stdin.buffer.read(LENGTH_BYTES):
+                word, value = marshal.loads(sys.stdin.buffer.read(int.from_bytes(length)))
+                if word == NEWS:
+                    self.news = value
+                else:
+                    inbox.put((word, value))
+        finally:
+            os._exit(0)
 
     def _explained(self, error: Exception) -> tuple[str, str]:
         import traceback

@@ -7,7 +7,7 @@ passage's id holds its conversation's in the high bits, so that matches are coun
 import os
 import sqlite3
 
-VERSION = 2  # raise it when the tables, or what the readers put in them, change
+VERSION = 3  # raise it when the tables, or what the readers put in them, change
 PASSAGE_BITS = 24
 TURN_SEPARATOR = "\x1e"
 

@@ -1,8 +1,12 @@
 """Writing changes to the index, newest first, a batch at a time.
 
-While SQLite breaks one batch into words, on a thread and without the GIL, the next batch is being read.
+While SQLite breaks one batch into words, on a thread and without the GIL, the next batch is being read. That takes
+two cores, and however low their priority, threads on every core delay some keys by a tick of the scheduler. So with
+only two cores, the threads take turns while someone may be typing.
 """
 
+import contextlib
+import os
 import re
 import sqlite3
 import time
@@ -24,6 +28,7 @@ _FIRST_BATCH, _LARGEST_BATCH = 100_000, 3_000_000
 _LONGEST_BATCH_SECONDS = 0.5
 # Reading more than this many bytes, the process gives way to everything else.
 _BIG_JOB = 16 << 20
+_FILES_AHEAD = 16
 _COLUMNS = "id updated passages cli heading details guid cwd home title name branch context_tokens mark"
 _SAVE_ROW = f"INSERT OR REPLACE INTO conversations VALUES (:{', :'.join(_COLUMNS.split())})"
 
@@ -37,9 +42,27 @@ class _Batch:
         self.passages: list[tuple[int, str, str, str | None]] = []
 
 
+def _has_cores_to_spare() -> bool:
+    return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1) > 2
+
+
+def _ask_the_disk_for(source: Source) -> None:
+    """Old transcripts are seldom in memory. This has them arrive while others are being read."""
+    if hasattr(os, "posix_fadvise"):
+        with contextlib.suppress(OSError), open(source.path, "rb", buffering=0) as file:
+            os.posix_fadvise(file.fileno(), 0, _BIG_JOB, os.POSIX_FADV_WILLNEED)
+
+
 class Indexer:
-    def __init__(self, database: sqlite3.Connection, own_names: str, tell: Callable[[int, int], None]) -> None:
-        self._database, self._own_names, self._tell = database, re.compile(own_names), tell
+    def __init__(
+        self,
+        database: sqlite3.Connection,
+        own_names: str,
+        tell: Callable[[int, int], None],
+        may_be_typing: Callable[[], object],
+    ) -> None:
+        self._database, self._own_names = database, re.compile(own_names)
+        self._tell, self._may_be_typing = tell, may_be_typing
         self._batch, self._batch_length = _Batch(), _FIRST_BATCH
         self._writer = ThreadPoolExecutor(1)
         self._writing: Future[None] | None = None
@@ -60,8 +83,11 @@ class Indexer:
         for path in filter(is_utf8, unreadable):
             id = self._new_id()
             self._batch.files[id] = (id, path, None, unreadable[path], unreadable[path], None)
+        new_files = iter([source for source, id in changed if id is None][_FILES_AHEAD:])
         with self._writer:
             for source, known_id in changed:
+                if known_id is None and (coming := next(new_files, None)):
+                    _ask_the_disk_for(coming)
                 self._read(source, known_id or self._new_id(), earlier.pop(known_id or 0, None))
                 self._done += 1
                 self._write_if_full()
@@ -129,6 +155,8 @@ class Indexer:
         database.executemany("INSERT INTO passages VALUES (?, ?, ?, ?)", batch.passages)
         database.executemany("INSERT INTO fresh VALUES (?)", [passage[:1] for passage in batch.passages])
         self._writing = self._writer.submit(self._index_words, self._done)
+        if self._may_be_typing() and not _has_cores_to_spare():
+            self._wait()
         self._batch, self._batch_length = _Batch(), min(_LARGEST_BATCH, self._batch_length * 4)
 
     def _index_words(self, done: int) -> None:

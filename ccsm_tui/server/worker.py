@@ -70,6 +70,10 @@ class Worker:
                 return word, value
             self._on_news(value)
 
+    def tell(self, news: object) -> None:
+        if self._process and self._process.stdin:
+            self._process.stdin.write(framed(NEWS, news))
+
     def stop(self) -> None:
         if self._process and self._process.stdin:
             self._process.stdin.close()

@@ -69,22 +69,42 @@ def peak_memory():
     return {pid: int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1e3 for pid in pids}
 
 
-def first_index(options, count, runs):
-    ours, theirs, first_rows = [], [], []
-    for _ in range(runs):
+def put_on_disk(writers):
+    """Out of the page cache, as old transcripts are, and as a history of gigabytes soon is anyway."""
+    os.sync()
+    for writer in writers:
+        with writer.path.open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def put_in_memory(writers):
+    for writer in writers:
+        writer.path.read_bytes()
+
+
+def first_index(options, writers, prepare, measure):
+    """Returns the median times of ccsm and of fast-resume."""
+    ours, theirs = [], []
+    for _ in range(3):
         drop_index()
+        prepare(writers)
         ours.append(timed("ccsm", "history", "--json", "--limit", "50")[0])
-        assert call("search_history", limit=0)["total"] == count
+        assert call("search_history", limit=0)["total"] == len(writers)
         shutil.rmtree(Path.home() / ".cache" / "fast-resume", ignore_errors=True)
+        prepare(writers)
         taken, output = timed(options.fast_resume, "--json", "--limit", "50")
-        assert json.loads(output)["meta"]["total"] == count
+        assert json.loads(output)["meta"]["total"] == len(writers)
         theirs.append(taken)
+    own, peer = statistics.median(ours), statistics.median(theirs)
+    report(measure, "fast-resume", peer, "s")
+    report(measure, "ccsm", own, "s", peer)
+    return own, peer
+
+
+def first_rows_and_memory(peer):
     drop_index()
-    began, indexing, peaks = (
-        time.perf_counter(),
-        threading.Thread(target=call, args=["search_history"], kwargs={"limit": 0}),
-        {},
-    )
+    indexing = threading.Thread(target=call, args=["search_history"], kwargs={"limit": 0})
+    began, first_rows, peaks = time.perf_counter(), [], {}
     indexing.start()
     while indexing.is_alive():
         if not first_rows and call("search_history", limit=20, fresh=False)["conversations"]:
@@ -92,9 +112,6 @@ def first_index(options, count, runs):
         with contextlib.suppress(psutil.Error, OSError, IndexError):
             peaks |= peak_memory()
         time.sleep(0.1 if first_rows else 0.01)
-    peer = statistics.median(theirs)
-    report("First index", "fast-resume", peer, "s")
-    report("First index", "ccsm", statistics.median(ours), "s", peer)
     report("Newest rows found", "ccsm", first_rows[0], "s", peer)
     report("Peak memory of server and workers", "ccsm", sum(peaks.values()), "MB")
     report("Size of the index", "ccsm", (Path(Paths().cache) / "history.db").stat().st_size / 1e6, "MB")
@@ -138,12 +155,12 @@ def picker(count):
     outer.close()
 
 
-def echo_while_indexing():
+def echo_while_indexing(writers, peer):
     index = call("new", cwd=os.getcwd(), args=CAT)["index"]
     outer = Outer(["ccsm", str(index)])
     outer.until("READY")
     outer.drain(4)
-    usual, finished = echo_times(outer, 100), multiprocessing.Event()
+    usual, finished = echo_times(outer, 300), multiprocessing.Event()
 
     def index_again_and_again():
         while not finished.is_set():
@@ -154,12 +171,15 @@ def echo_while_indexing():
     indexing = multiprocessing.get_context("fork").Process(target=index_again_and_again)
     indexing.start()
     outer.drain(0.3)
-    busy = echo_times(outer, 100)
+    busy = echo_times(outer, 300)
     finished.set()
     indexing.join()
     for name, before, during in zip(("median", "95th"), usual, busy, strict=True):
         report(f"Key echo, {name}", "ccsm", before, "ms")
         report(f"Key echo while indexing, {name}", "ccsm", during, "ms", before)
+    drop_index()
+    put_in_memory(writers)
+    report("First index beside a window", "ccsm", timed("ccsm", "history", "--limit", "50")[0], "s", peer)
     outer.close()
     call("remove", session=str(index))
 
@@ -179,6 +199,13 @@ def reader():
     writer.path.unlink()
 
 
+def more_history(scale, seed):
+    writers, said = generate(Path.home(), 3000 * scale, 650 * scale, seed)
+    size = sum(writer.size for writer in writers)
+    print(f"{len(writers):,} conversations, {size / 1e6:,.0f} MB, of which {said:.1%} is what was said", flush=True)
+    return writers
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fast-resume", required=True, type=os.path.abspath, metavar="PATH", help="its `fr` command")
@@ -187,17 +214,22 @@ def main():
     if not only_loopback():
         sys.exit("run this under scripts/sandbox")
     os.chdir(Path.home())
-    scale = 10 if options.ten_times else 1
-    writers, said = generate(Path.home(), 3000 * scale, 650 * scale)
-    size = sum(writer.size for writer in writers)
-    print(f"{len(writers):,} conversations, {size / 1e6:,.0f} MB, of which {said:.1%} is what was said", flush=True)
-    os.sync()
+    writers = more_history(1, seed=1)
     try:
-        first_index(options, len(writers), runs=1 if options.ten_times else 3)
+        small = first_index(options, writers, put_on_disk, "First index from disk")
+        if options.ten_times:
+            writers += more_history(9, seed=2)
+            large = first_index(options, writers, put_on_disk, "The same at ten times")
+            for name, before, after in zip(("ccsm", "fast-resume"), small, large, strict=True):
+                report("Growth", name, after, "s", before)
+            peer = large[1]
+        else:
+            _, peer = first_index(options, writers, put_in_memory, "First index from memory")
+        first_rows_and_memory(peer)
         search(options, writers)
         picker(len(writers))
         if not options.ten_times:
-            echo_while_indexing()
+            echo_while_indexing(writers, peer)
             reader()
     finally:
         subprocess.run(["ccsm", "server", "stop", "--force"], capture_output=True)

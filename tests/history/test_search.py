@@ -18,7 +18,7 @@ def searcher(machine, begin):
     begin().user("Pagination 🚀").agent(SAID).exchange("Later", "a lazy dog").save()
     begin().exchange("Other", "args to parse; brown and quick; 設 and 計").save()
     database = open_index(str(machine.home / "index.db"), may_create=True)
-    refresh(database, [("claude", str(machine.home / ".claude"))], "(?!)", lambda done, total: None)
+    refresh(database, [("claude", str(machine.home / ".claude"))], "(?!)", lambda done, total: None, lambda: False)
     return Searcher(database)
 
 

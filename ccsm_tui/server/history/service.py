@@ -35,7 +35,7 @@ class History:
     def __init__(self, server: Server) -> None:
         self._server, self._homes = server, Homes(server)
         self._path = os.path.join(server.paths.cache, "history.db")
-        self._writer = Worker(_JOBS, self._path, on_news=lambda news: self._announce(done=news[0], total=news[1]))
+        self._writer = Worker(_JOBS, self._path, on_news=self._on_progress)
         self._reader = Worker(_JOBS, self._path)
         self._watcher = Worker(_JOBS, self._path, on_news=self._on_disk_changed)
         self._followers: set[Connection] = set()
@@ -81,6 +81,11 @@ class History:
                 await self._watcher.do("watch", homes=self._homes.all())
             except CcsmError as error:
                 self._announce(problem=f"new conversations will not appear here: {error}")
+
+    def _on_progress(self, progress: tuple[int, int]) -> None:
+        self._announce(done=progress[0], total=progress[1])
+        # Whoever is in a picker is waiting for the index, and not typing to an agent.
+        self._writer.tell(any(connection.window for connection in self._server.connections - self._followers))
 
     def _on_disk_changed(self, open_now: list[str]) -> None:
         if open_now != self._state.open:
