@@ -32,6 +32,13 @@ def give_way() -> None:
         os.nice(10)
 
 
+def keep_off_a_core(keep_off: bool) -> None:
+    """For this thread. However low its priority, a key that lands behind it waits for the scheduler's next tick."""
+    if sys.platform == "linux":
+        cores = sorted(os.sched_getaffinity(os.getppid()))
+        os.sched_setaffinity(0, cores[keep_off:] or cores)
+
+
 class Jobs:
     """Each public method of a subclass is a job."""
 

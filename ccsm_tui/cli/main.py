@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -26,6 +27,7 @@ def main() -> int:
     except BrokenPipeError:  # as in `ccsm list | head -1`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
+    gc.freeze()  # or else Python, on its way out, looks through every object for garbage
     return status
 
 

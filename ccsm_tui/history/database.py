@@ -4,8 +4,8 @@ What was said is cut into passages of a few kilobytes, so that a conversation th
 passage's id holds its conversation's in the high bits, so that matches are counted without a join.
 """
 
+import _sqlite3 as sqlite3  # the package adds only adapters for dates, and takes six times as long to import
 import os
-import sqlite3
 
 VERSION = 3  # raise it when the tables, or what the readers put in them, change
 PASSAGE_BITS = 24

@@ -1,8 +1,6 @@
 """Writing changes to the index, newest first, a batch at a time.
 
-While SQLite breaks one batch into words, on a thread and without the GIL, the next batch is being read. That takes
-two cores, and however low their priority, threads on every core delay some keys by a tick of the scheduler. So with
-only two cores, the threads take turns while someone may be typing.
+While SQLite breaks one batch into words, on a thread and without the GIL, the next batch is being read.
 """
 
 import contextlib
@@ -40,10 +38,6 @@ class _Batch:
         self.files: dict[int, tuple[object, ...]] = {}
         self.rows: dict[int, dict[str, object]] = {}
         self.passages: list[tuple[int, str, str, str | None]] = []
-
-
-def _has_cores_to_spare() -> bool:
-    return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1) > 2
 
 
 def _ask_the_disk_for(source: Source) -> None:
@@ -155,11 +149,11 @@ class Indexer:
         database.executemany("INSERT INTO passages VALUES (?, ?, ?, ?)", batch.passages)
         database.executemany("INSERT INTO fresh VALUES (?)", [passage[:1] for passage in batch.passages])
         self._writing = self._writer.submit(self._index_words, self._done)
-        if self._may_be_typing() and not _has_cores_to_spare():
-            self._wait()
+        jobs.keep_off_a_core(bool(self._may_be_typing()))
         self._batch, self._batch_length = _Batch(), min(_LARGEST_BATCH, self._batch_length * 4)
 
     def _index_words(self, done: int) -> None:
+        jobs.keep_off_a_core(bool(self._may_be_typing()))
         self._database.execute(
             "INSERT INTO words (rowid, text)"
             " SELECT id, coalesce(spaced, text) FROM fresh CROSS JOIN passages USING (id)"

@@ -45,14 +45,18 @@ def call(op, **fields):
 
 
 def workers():
-    children = psutil.Process(call("server_status")["pid"]).children()
-    return [child for child in children if "ccsm_tui.history.worker" in " ".join(child.cmdline())]
+    found = []
+    for child in psutil.Process(call("server_status")["pid"]).children():
+        with contextlib.suppress(psutil.NoSuchProcess):
+            found += [child] * ("ccsm_tui.history.worker" in " ".join(child.cmdline()))
+    return found
 
 
 def end_workers():
     """As the server does once they have been unused for a while."""
     for worker in workers():
-        worker.kill()
+        with contextlib.suppress(psutil.NoSuchProcess):
+            worker.kill()
         wait_for(lambda worker=worker: not worker.is_running())
     time.sleep(0.05)
 
@@ -174,6 +178,7 @@ def echo_while_indexing(writers, peer):
     busy = echo_times(outer, 300)
     finished.set()
     indexing.join()
+    assert indexing.exitcode == 0
     for name, before, during in zip(("median", "95th"), usual, busy, strict=True):
         report(f"Key echo, {name}", "ccsm", before, "ms")
         report(f"Key echo while indexing, {name}", "ccsm", during, "ms", before)
