@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from typing import Any, NoReturn
 
 _LONGEST_TEXT = 1 << 20
+# ccsm speaks only English, and looking for translations would add a tenth to the time of a command.
+argparse._ = lambda message: message  # type: ignore[attr-defined]
 
 
 class Parser(argparse.ArgumentParser):

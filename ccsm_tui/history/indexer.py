@@ -3,8 +3,6 @@
 While SQLite breaks one batch into words, on a thread and without the GIL, the next batch is being read.
 """
 
-import contextlib
-import os
 import re
 import sqlite3
 import time
@@ -18,6 +16,7 @@ from ccsm_tui.agents.scan import Source
 from ccsm_tui.agents.transcripts import Transcript
 from ccsm_tui.history.database import PASSAGE_BITS, passage_range
 from ccsm_tui.history.digest import Progress, has_only_grown, new_passages, row_of, seal_of
+from ccsm_tui.history.page_cache import PageCache
 from ccsm_tui.history.terms import spaced
 from ccsm_tui.text import is_utf8
 
@@ -26,7 +25,6 @@ _FIRST_BATCH, _LARGEST_BATCH = 100_000, 3_000_000
 _LONGEST_BATCH_SECONDS = 0.5
 # Reading more than this many bytes, the process gives way to everything else.
 _BIG_JOB = 16 << 20
-_FILES_AHEAD = 16
 _COLUMNS = "id updated passages cli heading details guid cwd home title name branch context_tokens mark"
 _SAVE_ROW = f"INSERT OR REPLACE INTO conversations VALUES (:{', :'.join(_COLUMNS.split())})"
 
@@ -38,13 +36,6 @@ class _Batch:
         self.files: dict[int, tuple[object, ...]] = {}
         self.rows: dict[int, dict[str, object]] = {}
         self.passages: list[tuple[int, str, str, str | None]] = []
-
-
-def _ask_the_disk_for(source: Source) -> None:
-    """Old transcripts are seldom in memory. This has them arrive while others are being read."""
-    if hasattr(os, "posix_fadvise"):
-        with contextlib.suppress(OSError), open(source.path, "rb", buffering=0) as file:
-            os.posix_fadvise(file.fileno(), 0, _BIG_JOB, os.POSIX_FADV_WILLNEED)
 
 
 class Indexer:
@@ -77,12 +68,12 @@ class Indexer:
         for path in filter(is_utf8, unreadable):
             id = self._new_id()
             self._batch.files[id] = (id, path, None, unreadable[path], unreadable[path], None)
-        new_files = iter([source for source, id in changed if id is None][_FILES_AHEAD:])
+        cache = PageCache([source for source, id in changed if id is None])
         with self._writer:
             for source, known_id in changed:
-                if known_id is None and (coming := next(new_files, None)):
-                    _ask_the_disk_for(coming)
                 self._read(source, known_id or self._new_id(), earlier.pop(known_id or 0, None))
+                if known_id is None:
+                    cache.note_read(source)
                 self._done += 1
                 self._write_if_full()
             self._write()

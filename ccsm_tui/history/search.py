@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _TITLE_WORD, _TITLE_PREFIX, _DETAILS, _INSIDE_TITLE, _TITLE_SLIP = 8.0, 6.0, 2.5, 2.0, 0.9
 _SIDE_BY_SIDE = 1.3
 _SHORTEST_SLIP, _SHORTEST_GUID = 4, 8
-_MOST_KEPT_TERMS = 40
+_MOST_KEPT_TERMS, _MOST_KEPT_MATCHES = 40, 150_000
 _MOST_EXCERPTS = 100
 _BEFORE_MATCH, _EXCERPT_LENGTH = 24, 200
 _FIELDS = ("id", "guid", "cli", "cwd", "title", "updated", "branch", "context_tokens", "mark", "home", "name", "path")
@@ -136,9 +136,12 @@ class Searcher:
         key = f"{term.is_whole} {term.text}"
         found = self._found.pop(key, None) or self._look_up(term)
         self._found[key] = found
-        if len(self._found) > _MOST_KEPT_TERMS:
+        while len(self._found) > _MOST_KEPT_TERMS or self._kept_matches() > _MOST_KEPT_MATCHES:
             del self._found[next(iter(self._found))]
         return found
+
+    def _kept_matches(self) -> int:
+        return sum(len(found.scores) for found in self._found.values())
 
     def _look_up(self, term: Term) -> _Found:
         found = _Found()

@@ -127,9 +127,10 @@ def search(options, writers):
 
     for measure, prepare in (("workers up", lambda: None), ("no worker", end_workers), ("after a new turn", append)):
         ours, theirs = [], []
-        for query in QUERIES * 3:
+        for query in QUERIES * 7:
             prepare()
             ours.append(timed("ccsm", "history", "--json", "--limit", "50", query)[0] * 1000)
+            prepare()
             theirs.append(timed(options.fast_resume, "--json", "--limit", "50", query)[0] * 1000)
         report(f"Search command, {measure}", "fast-resume", statistics.median(theirs), "ms")
         report(f"Search command, {measure}", "ccsm", statistics.median(ours), "ms", statistics.median(theirs))

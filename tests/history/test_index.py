@@ -115,6 +115,18 @@ def test_a_conversation_bigger_than_a_batch_is_indexed_whole(begin, titles):
     assert titles("mark0x mark400x mark799x") == ["big"]
 
 
+@pytest.mark.skipif(len(getattr(os, "sched_getaffinity", lambda pid: ())(0)) < 2, reason="needs two cores, on Linux")
+@pytest.mark.parametrize("has_window", [True, False])
+def test_indexing_leaves_a_core_free_only_for_a_window(machine, begin, titles, has_window):
+    if has_window:
+        machine.open().wait_for("none found")
+    for n in range(20):
+        begin().exchange(f"talk {n}", "filler " * 100_000).save()
+    assert len(titles("filler")) == 20
+    fewest = min(len(worker.cpu_affinity()) for worker in workers(machine))
+    assert fewest == len(machine.server().cpu_affinity()) - has_window
+
+
 DAMAGE = {
     "overwritten": lambda data: b"junk" * 5000,
     "cut short": lambda data: data[:20_000],
