@@ -1,4 +1,5 @@
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,8 @@ def test_edits_to_the_file_apply_live_and_a_bad_one_keeps_the_last_good_settings
     assert "ccsm · first" in window.text()
 
     own = Path(machine.write_settings('theme = "Mine"').parent, "themes", "mine.toml")
+    if sys.platform == "linux":  # a name that is not UTF-8 ends a watch
+        own.with_name("caf\udce9").touch()
     own.write_text('Background = "#010203"')
     wait_for(lambda: window.cell(0, 5)[1].get("bg") == ("rgb", (1, 2, 3)))
 

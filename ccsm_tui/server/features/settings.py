@@ -43,7 +43,7 @@ class _LiveSettings:
         is_wanted = any(client.window for client in self._server.connections)
         if is_wanted and not self._stop:
             self._stop = threading.Event()
-            self._watcher = threading.Thread(target=self._watch, args=(self._stop,), daemon=True)
+            self._watcher = threading.Thread(target=self._keep_watching, args=(self._stop,), daemon=True)
             self._watcher.start()
         elif self._stop and not is_wanted:
             self._stop.set()
@@ -55,23 +55,32 @@ class _LiveSettings:
         if self._watcher:  # native code must not be left running as the interpreter ends
             await asyncio.to_thread(self._watcher.join)
 
+    def _keep_watching(self, stop: threading.Event) -> None:
+        """A watch fails for want of a folder or of watches, or when a name that is not UTF-8 turns up beside it."""
+        pause = _STEP_MILLISECONDS / 1000
+        while True:
+            with contextlib.suppress(OSError, RuntimeError):
+                self._watch(stop)
+            if stop.wait(pause):
+                return
+            pause *= 2
+            self._loop.call_soon_threadsafe(self._announce)
+
     def _watch(self, stop: threading.Event) -> None:
         import watchfiles
 
         paths = self._server.paths
         themes = users_folder(paths.config)
         files = {paths.settings, os.path.realpath(paths.settings)}
-        # If the watch fails, an edit applies at the next launch.
-        with contextlib.suppress(OSError, RuntimeError):
-            themes.mkdir(mode=0o700, exist_ok=True)
-            changes = watchfiles.watch(
-                themes,
-                *map(os.path.dirname, files),
-                watch_filter=lambda _, path: path in files or path.startswith(str(themes)),
-                step=_STEP_MILLISECONDS,
-                debounce=2 * _STEP_MILLISECONDS,
-                stop_event=stop,
-                recursive=False,
-            )
-            for _ in changes:
-                self._loop.call_soon_threadsafe(self._announce)
+        themes.mkdir(mode=0o700, exist_ok=True)
+        changes = watchfiles.watch(
+            themes,
+            *map(os.path.dirname, files),
+            watch_filter=lambda _, path: path in files or path.startswith(str(themes)),
+            step=_STEP_MILLISECONDS,
+            debounce=2 * _STEP_MILLISECONDS,
+            stop_event=stop,
+            recursive=False,
+        )
+        for _ in changes:
+            self._loop.call_soon_threadsafe(self._announce)
