@@ -25,6 +25,7 @@ from ccsm_tui.terminal.input_encoder import encode_paste
 
 _ECHO_SECONDS, _ENTER_SECONDS, _RECORD_SECONDS = 10.0, 3.0, 10.0
 _TRIES = 3
+_FIRST_LOOK_SECONDS, _SLOWEST_LOOK_SECONDS = 0.03, 0.5
 # The kernel silently cuts a longer line, when it is the one that edits it. Linux allows more than macOS.
 _LONGEST_COOKED_LINE = 1000 if sys.platform == "darwin" else 4000
 
@@ -51,6 +52,16 @@ class Courier:
 
     async def _until(self, condition: Callable[[], bool], timeout: float | None = None) -> bool:
         return bool(await until(condition, [self._watch.judged], timeout))
+
+    async def _keep_looking(self, condition: Callable[[], bool], timeout: float) -> bool:
+        """For what a transcript will show: nothing signals that it has appeared or grown."""
+        deadline, pause = time.monotonic() + timeout, _FIRST_LOOK_SECONDS
+        while not await self._until(condition, min(pause, deadline - time.monotonic())):
+            self._watch.judge(self._session)
+            if time.monotonic() >= deadline:
+                return condition()
+            pause = min(pause * 1.5, _SLOWEST_LOOK_SECONDS)
+        return True
 
     async def _wait_until_free(self) -> None:
         def is_free() -> bool:
@@ -126,14 +137,25 @@ class Courier:
                 self._submit()
                 if self._message.as_command and await self._until(lambda: not tracker.has_draft(), _ENTER_SECONDS):
                     return  # it leaves no prompt in the transcript
-                await self._until(has_left_box, _ENTER_SECONDS)
+                await self._keep_looking(has_left_box, _ENTER_SECONDS)
             elif not await until(lambda: has_left_box() or may_press_enter(), signals, _ENTER_SECONDS):
                 self.is_stuck = True
                 self._watch.judge(self._session)
                 await self._until(lambda: has_left_box() or may_press_enter())
         self.is_stuck = False
-        await self._until(lambda: self._recorded(tracker) or not tracker.occupation())
-        if not self._message.as_command and not await self._until(lambda: self._recorded(tracker), _RECORD_SECONDS):
+        await self._await_receipt(tracker)
+
+    async def _await_receipt(self, tracker: AgentTracker) -> None:
+        def is_recorded() -> bool:
+            return self._recorded(tracker)
+
+        def is_due() -> bool:
+            """A prompt that the CLI has put in a queue of its own is recorded only when the turn is over."""
+            return is_recorded() or not tracker.occupation()
+
+        if not await self._keep_looking(is_due, _ENTER_SECONDS):
+            await self._until(is_due)
+        if not self._message.as_command and not await self._keep_looking(is_recorded, _RECORD_SECONDS):
             raise CcsmError("it was pasted, but the transcript does not hold it")
 
     def _recorded(self, tracker: AgentTracker) -> bool:
