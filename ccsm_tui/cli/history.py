@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _TABLE_ROWS = 50
 _WIDEST_TITLE = 60
+_MANY_FILES = 200
 _SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800, "y": 31_536_000}
 
 
@@ -51,7 +52,7 @@ def run_history(words: list[str]) -> None:
     query = os.fsencode(" ".join((*options.query, *more, *words[split + 1 :]))).decode(errors="replace")
     limit = _TABLE_ROWS if options.limit is None and not options.json else options.limit
     cwd = options.cwd and folder(options.cwd)
-    results = request("search_history", query=query, cli=options.cli, cwd=cwd, max_age=options.since, limit=limit)
+    results = _search(query=query, cli=options.cli, cwd=cwd, max_age=options.since, limit=limit)
     rows = results["conversations"]
     if options.json:
         print_json([_as_json(row) for row in rows])
@@ -63,6 +64,28 @@ def run_history(words: list[str]) -> None:
         say(f"showing {len(rows)} of {results['matches']:,}; pass --limit for more")
     if skipped := results["skipped"]:
         say(f"skipped {skipped:,} unreadable file{'s' * (skipped != 1)}; see `ccsm history --skipped`")
+
+
+def _search(**fields: object) -> Any:
+    """A first search waits for the index, so a terminal is shown how far that is."""
+    client, shown = Client.connect(), ""
+
+    def show(line: str) -> None:
+        nonlocal shown
+        print(f"\r{' ' * len(shown)}\r{line}" if shown or line else "", end="", file=sys.stderr, flush=True)
+        shown = line
+
+    def on_event(event: dict[str, Any]) -> None:
+        if (total := event.get("total", 0)) >= _MANY_FILES:
+            show(f"ccsm: indexing, {event.get('done', 0):,} of {total:,}")
+
+    client.on_event = on_event
+    try:
+        return client.call("search_history", with_progress=os.isatty(2), **fields)
+    finally:
+        show("")
+        if client.warning:
+            say(client.warning)
 
 
 def _as_json(row: dict[str, Any]) -> dict[str, object]:

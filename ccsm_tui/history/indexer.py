@@ -113,7 +113,7 @@ class Indexer:
                     self._write()
             transcript.all_facts()
             progress.has_records = progress.has_records or transcript.good_records > 0
-            if not progress.has_records and (transcript.bad_records or transcript.parts[-1].is_one_record):
+            if not progress.has_records and (transcript.bad_records or transcript.position < source.size):
                 problem = "no line of it is a record"
         except OSError as error:
             problem = None if isinstance(error, FileNotFoundError) else error.strerror or str(error)

@@ -204,7 +204,8 @@ class Searcher:
         turns = text.split(TURN_SEPARATOR)
         places = [text.count(TURN_SEPARATOR, 0, position) for position in matcher.firsts(text)] or [0]
         place = max(places, key=lambda place: len(matcher.firsts(turns[place]))) if places[1:] else places[0]
-        turn = turns[place]
+        repeats_title = turns[place + 1 :] and turns[place] == row["title"]
+        turn = turns[place + 1 if repeats_title else place]
         at = min(matcher.firsts(turn), default=0)
         start = 0 if at <= _BEFORE_MATCH else turn.find(" ", at - _BEFORE_MATCH, at) + 1 or at - _BEFORE_MATCH // 2
         row["excerpt"] = "…" * (start > 0) + " ".join(turn[start : start + _EXCERPT_LENGTH].split())

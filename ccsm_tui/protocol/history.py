@@ -48,6 +48,7 @@ class SearchHistory(Request[Results], tag="search_history"):
     max_age: float | None = None
     limit: Count | None = None
     fresh: bool = True  # wait until the index is up to date
+    with_progress: bool = False  # and be sent HistoryChanged meanwhile
 
 
 class CountHistory(Request[int], tag="count_history"):

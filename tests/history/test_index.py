@@ -58,12 +58,14 @@ def test_files_that_cannot_be_read_are_counted_and_named(machine, begin, history
     loop.symlink_to(loop)
     pipe.unlink()
     os.mkfifo(pipe)
+    one_line = begin().exchange("no line ends").save().path
+    one_line.write_bytes(one_line.read_bytes().replace(b"\n", b"\r"))
     packed = begin(Codex).save().path
     packed = packed.rename(f"{packed}.zst")
     result = machine.run("history")
-    assert "fine" in result.stdout and "skipped 3 unreadable files" in result.stderr
-    assert {row["path"] for row in history("--skipped")} == {str(junk), str(loop), str(packed)}
-    for path in (junk, loop, packed):
+    assert "fine" in result.stdout and "skipped 4 unreadable files" in result.stderr
+    assert {row["path"] for row in history("--skipped")} == {str(junk), str(loop), str(one_line), str(packed)}
+    for path in (junk, loop, one_line, packed):
         path.unlink()
     assert machine.run("history").stderr == ""
 

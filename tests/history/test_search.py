@@ -1,3 +1,7 @@
+import json
+import os
+import re
+import subprocess
 import time
 
 import pytest
@@ -106,3 +110,18 @@ def test_text_stays_text(machine, begin):
     talk = begin(cwd="/a\x1b[2Jb").exchange("[bold]x\x1b]0;pwned\a", "\x1b[31mred\x9b").save()
     for output in (machine.ok("history"), machine.ok("show", talk.guid)):
         assert "[bold]x" in output and not set(output) & set("\x1b\a\x9b")
+
+
+def test_an_excerpt_does_not_repeat_the_title(begin, history):
+    begin().exchange("Fix the zeppelin", "It flies again").save()
+    assert [row["excerpt"] for row in history("zeppelin")] == ["It flies again"]
+
+
+def test_a_terminal_is_shown_the_first_index_being_built(machine, begin):
+    for number in range(200):
+        begin().exchange(f"talk {number}").save()
+    outer, inner = os.openpty()
+    with open(outer, "rb", buffering=0) as terminal, open(inner, "wb") as errors:
+        command = subprocess.run(["ccsm", "history", "--json"], stdout=subprocess.PIPE, stderr=errors)
+        assert len(json.loads(command.stdout)) == 200
+        assert re.search(rb"indexing, 200 of 200\r +\r$", terminal.read(4096))

@@ -1,5 +1,6 @@
 """Requests about past conversations. The workers' answers are passed on as they come, as plain dictionaries."""
 
+import contextlib
 from typing import Any
 
 import msgspec
@@ -47,15 +48,18 @@ class _Requests:
     async def search(self, connection: Connection, request: SearchHistory) -> Any:
         if len(request.query) > LONGEST_QUERY:
             raise CcsmError(f"a query can have at most {LONGEST_QUERY:,} characters")
-        results = await self.history.ask(
-            "search",
-            fresh=request.fresh,
-            query=request.query,
-            kind=None if request.cli is None else self._kind_of(request.cli),
-            cwd=request.cwd,
-            max_age=request.max_age,
-            limit=request.limit,
-        )
+        with contextlib.ExitStack() as listening:
+            if request.with_progress:
+                listening.callback(self.history.changed.connect(connection.send))
+            results = await self.history.ask(
+                "search",
+                fresh=request.fresh,
+                query=request.query,
+                kind=None if request.cli is None else self._kind_of(request.cli),
+                cwd=request.cwd,
+                max_age=request.max_age,
+                limit=request.limit,
+            )
         holders = adoption.holders(self._server)
         for row in results["conversations"]:
             if row["guid"] in holders and (session := adoption.holder_among(holders[row["guid"]], row["home"])):

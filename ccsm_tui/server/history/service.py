@@ -21,6 +21,7 @@ from ccsm_tui.server import names
 from ccsm_tui.server.connection import Connection
 from ccsm_tui.server.core import Server
 from ccsm_tui.server.history.homes import Homes
+from ccsm_tui.server.signals import Signal
 from ccsm_tui.server.worker import DamagedIndexError, Worker, WorkerGoneError
 
 log = logging.getLogger(__name__)
@@ -40,6 +41,7 @@ class History:
         self._watcher = Worker(_JOBS, self._path, on_news=self._on_disk_changed)
         self._followers: set[Connection] = set()
         self._state = HistoryChanged()
+        self.changed: Signal[[HistoryChanged]] = Signal()
         self._refreshing = asyncio.Lock()
         self._next_refresh: asyncio.Task[bool | CcsmError] | None = None
         self._watching: asyncio.Task[None] | None = None
@@ -96,6 +98,7 @@ class History:
         self._state = structs.replace(self._state, **changes)
         for connection in self._followers:
             connection.send(self._state)
+        self.changed.emit(self._state)
 
     def _refresh(self) -> asyncio.Task[bool | CcsmError]:
         """One that is under way may have missed something, so all who ask meanwhile share the next."""

@@ -155,7 +155,7 @@ class Picker(Dialog[tuple[list[SessionRow], bool]]):
         look, results, index = self._ccsm.look, self._results, self._index
         if results is None:
             return
-        counts = Text()
+        counts = Text(" ")
         if index.problem:
             counts.append(f"{one_line(index.problem)}  ", look.problem)
         elif index.done < index.total:
