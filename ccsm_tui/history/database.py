@@ -20,8 +20,6 @@ CREATE TABLE files (
     id INTEGER PRIMARY KEY, path TEXT NOT NULL, stamp INTEGER, label TEXT, problem TEXT, progress BLOB
 );
 CREATE INDEX problems ON files (problem, path) WHERE problem IS NOT NULL;
--- A hash of the scan that the index was last made to match.
-CREATE TABLE scan (fingerprint INTEGER);
 -- Those that are worth a row. `heading` and `details` are in the form that queries are matched against.
 CREATE TABLE conversations (
     id INTEGER PRIMARY KEY, updated REAL, passages INTEGER, cli TEXT, heading TEXT, details TEXT, guid TEXT,
@@ -40,8 +38,6 @@ COMMIT;
 def open_index(path: str, may_create: bool) -> sqlite3.Connection:
     """An index that is not there yet reads as an empty one."""
     if may_create or os.path.exists(path):
-        if may_create:
-            os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
         database = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
         (version,) = database.execute("PRAGMA user_version").fetchone()
         if version == VERSION:

@@ -21,16 +21,9 @@ class Jobs(jobs.Jobs):
 
     def refresh(self, homes: list[tuple[str, str]], own_names: str) -> bool:
         """Sends news of how many files are done, of how many, and takes news of whether someone may be typing."""
-        from ccsm_tui.history.database import open_index
         from ccsm_tui.history.refresh import refresh
 
-        database = open_index(self._path, may_create=True)
-        try:
-            return refresh(
-                database, homes, own_names, lambda *progress: jobs.send(jobs.NEWS, progress), lambda: self.news
-            )
-        finally:
-            database.close()
+        return refresh(self._path, homes, own_names, lambda *done: jobs.send(jobs.NEWS, done), lambda: self.news)
 
     def search(self, **arguments: Any) -> object:
         return self._current_searcher().search(**arguments)

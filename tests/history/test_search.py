@@ -21,9 +21,9 @@ SAID = "Call parse_args() in src/app.py. 解析器の設計を見直す。Le caf
 def searcher(machine, begin):
     begin().user("Pagination 🚀").agent(SAID).exchange("Later", "a lazy dog").save()
     begin().exchange("Other", "args to parse; brown and quick; 設 and 計").save()
-    database = open_index(str(machine.home / "index.db"), may_create=True)
-    refresh(database, [("claude", str(machine.home / ".claude"))], "(?!)", lambda done, total: None, lambda: False)
-    return Searcher(database)
+    path = str(machine.home / "index.db")
+    refresh(path, [("claude", str(machine.home / ".claude"))], "(?!)", lambda done, total: None, lambda: False)
+    return Searcher(open_index(path, may_create=False))
 
 
 @pytest.mark.parametrize(
