@@ -36,9 +36,8 @@ def places_of(server: Server) -> Places:
     def user_of(place: Path) -> str | None:
         for session in server.sessions:
             record = session.record
-            if any(
-                is_inside(folder, place) for folder in (record.cwd, *(old.cwd for old in record.earlier), *record.args)
-            ):
+            named = (*record.args, *(word.partition("=")[2] for word in record.args))
+            if any(is_inside(folder, place) for folder in (record.cwd, *(old.cwd for old in record.earlier), *named)):
                 return session.label
         return None
 

@@ -1,16 +1,18 @@
 """Bringing one repository into a workspace: by cloning it, or by fetching the clone that is there."""
 
 import asyncio
+import contextlib
 import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 
+from ccsm_tui.errors import CcsmError
 from ccsm_tui.store.settings import Repo
 from ccsm_tui.workspaces.git import Checkout, Environment
 from ccsm_tui.workspaces.layout import PARTIAL
 from ccsm_tui.workspaces.streaming import follow
-from ccsm_tui.workspaces.unsaved import note_fetched_tags
+from ccsm_tui.workspaces.unsaved import note_as_pushed
 
 Report = Callable[[str, float | None], None]  # what it is doing, and how much of the whole is done
 _PROGRESS = re.compile(r"(?:remote: )?([^:]+): +(\d+)% \(\d+/\d+\)(?:, ([\d.]+ \w+))?")
@@ -35,25 +37,29 @@ async def bring(repo: Repo, workspace: Path, environment: Environment, report: R
     try:
         command = ["git", "clone", "--progress", "--origin", "origin", "--", repo.url, str(draft.path)]
         await _with_progress(command, workspace, draft.environment, report)
-        await asyncio.to_thread(note_fetched_tags, draft)
+        await asyncio.to_thread(note_as_pushed, draft)
         draft.path.rename(clone)
     finally:
         await asyncio.shield(asyncio.to_thread(shutil.rmtree, draft.path, ignore_errors=True))
 
 
 async def _freshen(clone: Checkout, report: Report) -> None:
-    await _with_progress(clone.command("fetch", "--progress", "origin"), clone.path, clone.environment, report)
+    await asyncio.to_thread(note_as_pushed, clone)
+    # Unless it is pruned, a deleted `fix` stands in the way of a new `fix/again`.
+    fetching = clone.command("fetch", "--progress", "--prune", "origin")
+    await _with_progress(fetching, clone.path, clone.environment, report)
+    with contextlib.suppress(CcsmError):  # an empty remote has no default branch
+        asking = clone.command("remote", "set-head", "origin", "--auto")
+        await _with_progress(asking, clone.path, clone.environment, report)
     await asyncio.to_thread(_return_to_default_branch, clone)
 
 
 def _return_to_default_branch(clone: Checkout) -> None:
     """The clone held nothing unpushed, so moving the branch loses nothing."""
-    note_fetched_tags(clone)
-    if not clone.ask("rev-parse", "--verify", "--quiet", "refs/remotes/origin/HEAD"):  # it was empty when cloned
-        clone.ask("remote", "set-head", "origin", "--auto")
     if upstream := clone.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"):
         branch = upstream.removeprefix("refs/remotes/origin/")
         clone.run("checkout", "--quiet", "--no-overwrite-ignore", "--track", "-B", branch, upstream, "--")
+    note_as_pushed(clone)
 
 
 async def _with_progress(command: list[str], cwd: Path, environment: Environment, report: Report) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ccsm_tui.errors import CcsmError
+from ccsm_tui.workspaces import umask
 
 Environment = Mapping[str, str]
 # Set when ccsm is run from a git hook or alias.
@@ -14,6 +15,8 @@ _OTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_D
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "0"}
 _CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@")
 _CHATTER = ("hint:", "Cloning into", "Preparing worktree", "Please make sure you have", "and the repository exists")
+# A folder's own configuration may name a program as its monitor.
+_OPTIONS = ["--no-optional-locks", "-c", "core.fsmonitor=false"]
 _PATIENCE = 120
 NOT_INSTALLED = "git is not installed, or not on PATH"
 
@@ -35,13 +38,17 @@ def reason(lines: Iterable[str]) -> str:
     return without_credentials("; ".join(said[-3:]))[:600]
 
 
+def is_ours(command: list[str]) -> bool:
+    """Whether a process's command line is one that `Checkout` makes."""
+    return command[1 : len(_OPTIONS) + 2] == [*_OPTIONS, "-C"]
+
+
 class Checkout:
     def __init__(self, path: Path, environment: Environment = os.environ) -> None:
         self.path, self.environment = path, unattended(environment)
 
     def command(self, *arguments: str) -> list[str]:
-        # A folder's own configuration may name a program as its monitor.
-        return ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", str(self.path), *arguments]
+        return ["git", *_OPTIONS, "-C", str(self.path), *arguments]
 
     def run(self, *arguments: str, given: str = "") -> str:
         try:
@@ -52,6 +59,7 @@ class Checkout:
                 env=self.environment,
                 timeout=_PATIENCE,
                 start_new_session=True,
+                umask=umask.users(),
             )
         except FileNotFoundError as error:
             raise GitError(NOT_INSTALLED) from error
@@ -77,6 +85,12 @@ class Checkout:
 
     def origin(self) -> str | None:
         return self.ask("config", "--get", "remote.origin.url")
+
+    def worktrees(self) -> dict[Path, str]:
+        """Each that git has a record of, with its branch."""
+        entries = (entry.split("\n") for entry in self.run("worktree", "list", "--porcelain").strip().split("\n\n"))
+        fields = (dict(line.partition(" ")[::2] for line in entry) for entry in entries)
+        return {Path(each["worktree"]): each.get("branch", "").removeprefix("refs/heads/") for each in fields}
 
     def git_folder(self) -> Path:
         return Path(self.run("rev-parse", "--absolute-git-dir"))

@@ -25,9 +25,16 @@ def root_of(cwd: str) -> Path | None:
     for folder in (Path(cwd), *Path(cwd).parents):
         if folder == Path.home():
             break
-        if is_checkout(folder) or WORKSPACE_NAME.fullmatch(folder.name):
+        if is_checkout(folder) or _is_workspace(folder):
             return folder
     return None
+
+
+def _is_workspace(folder: Path) -> bool:
+    """In a repository, the name alone is not enough."""
+    if not WORKSPACE_NAME.fullmatch(folder.name):
+        return False
+    return os.path.exists(folder / MARKER) or bool(clones_in(folder)) or root_of(str(folder.parent)) is None
 
 
 def checkouts_of(cwd: str) -> list[Path]:

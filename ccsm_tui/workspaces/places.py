@@ -10,7 +10,7 @@ import itertools
 import os
 import shutil
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -20,8 +20,8 @@ from msgspec import Struct
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.store.registry import Registry
 from ccsm_tui.store.settings import Repo
-from ccsm_tui.workspaces import repos, unsaved
-from ccsm_tui.workspaces.git import Checkout, Environment
+from ccsm_tui.workspaces import repos, umask, unsaved
+from ccsm_tui.workspaces.git import Checkout, Environment, is_ours
 from ccsm_tui.workspaces.layout import MARKER, PARTIAL, WORKSPACE_NAME, clones_in, is_inside
 
 
@@ -38,9 +38,11 @@ class Places:
         self._registry, self._user_of = registry, user_of
         self._made = registry.fact("places", dict[str, Place]) or {}
         self._held: set[Path] = set()
+        # Awaited before a place is deleted or given to other work.
+        self.before_letting_go: list[Callable[[Path], Awaitable[None]]] = []
 
     def all(self) -> dict[Path, Place]:
-        return {Path(path): place for path, place in self._made.items() if _is_intact(place)}
+        return {Path(path): place for path, place in self._made.items() if os.path.isdir(path) and _is_intact(place)}
 
     def around(self, folder: str) -> Path | None:
         return next((path for path in self.all() if is_inside(folder, path)), None)
@@ -72,21 +74,26 @@ class Places:
             return "it is being prepared"
         return f"{user} uses it" if (user := self._user_of(path)) else None
 
+    async def _let_go(self, path: Path) -> None:
+        for step in self.before_letting_go:
+            await step(path)
+
     async def free_workspace(self, work_folder: Path, wanted: Sequence[Repo], environment: Environment) -> Path:
         """Hold it before anything else is awaited."""
         ours = [path for path, place in self.all().items() if place.kind == "workspace" and path.parent == work_folder]
         for path in sorted(ours, key=lambda path: (len(path.name), path.name)):
             if not self._occupant(path):
                 with self.holding(path):
+                    await self._let_go(path)
                     fits = await asyncio.to_thread(_is_reusable, path, wanted, environment)
                 if fits and not self._user_of(path):
                     return path
-        work_folder.mkdir(parents=True, exist_ok=True)
+        umask.make_folder(work_folder, exist_ok=True)
         for path in (work_folder / f"ws-{number}" for number in itertools.count(1)):
             with contextlib.suppress(FileExistsError):
                 # A session whose folder was deleted still refers to it.
                 if not self._occupant(path):
-                    path.mkdir()
+                    umask.make_folder(path)
                     break
         self.record(path, path)
         return path
@@ -107,6 +114,9 @@ class Places:
     async def delete(self, path: Path, environment: Environment) -> str | None:
         """Returns the obstacle, if there is one."""
         place = self._made[str(path)]
+        if not self._occupant(path):
+            with self.holding(path):
+                await self._let_go(path)
         if obstacle := await self.obstacle(path, environment):
             return obstacle
         with self.holding(path):
@@ -124,8 +134,17 @@ def _is_intact(place: Place) -> bool:
 def _visitor(path: Path) -> str | None:
     for process in psutil.process_iter(("cwd", "name"), ad_value=None):
         if process.info["cwd"] and is_inside(process.info["cwd"], path):
-            return f"process {process.pid} ({process.info['name']}) is working in it"
+            with contextlib.suppress(psutil.NoSuchProcess):
+                if not _only_looks(process):
+                    return f"process {process.pid} ({process.info['name']}) is working in it"
     return None
+
+
+def _only_looks(process: psutil.Process) -> bool:
+    """ccsm may be counting the changed lines there at any time."""
+    with contextlib.suppress(psutil.AccessDenied):
+        return is_ours(process.cmdline()) or process.status() == psutil.STATUS_ZOMBIE
+    return False
 
 
 def _is_reusable(workspace: Path, wanted: Sequence[Repo], environment: Environment) -> bool:
@@ -150,7 +169,10 @@ def _loss(path: Path, place: Place, environment: Environment) -> str | None:
 
 def _delete(path: Path, place: Place, environment: Environment) -> None:
     if place.kind == "worktree":
-        Checkout(Checkout(path, environment).shared_folder(), environment).run("worktree", "remove", "--", str(path))
+        worktree = Checkout(path, environment)
+        # Git refuses one with submodules, however clean they are.
+        force = ["--force"] * (worktree.git_folder() / "modules").exists()
+        Checkout(worktree.shared_folder(), environment).run("worktree", "remove", *force, "--", str(path))
         with contextlib.suppress(OSError):
             path.parent.rmdir()
     else:  # renamed first, so that half of one is never taken for a workspace

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ccsm_tui.agents.processes import end_family
 from ccsm_tui.errors import CcsmError
+from ccsm_tui.workspaces import umask
 from ccsm_tui.workspaces.git import Environment, reason
 
 _LONGEST_LINE = 2000
@@ -27,6 +28,7 @@ async def follow(
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.STDOUT,
             start_new_session=True,  # with no terminal, ssh cannot ask for a password
+            umask=umask.users(),
         )
     except FileNotFoundError as error:
         raise CcsmError(f"{command[0]} is not installed, or not on PATH") from error

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.text import short_path
+from ccsm_tui.workspaces import umask
 from ccsm_tui.workspaces.clones import Report
 from ccsm_tui.workspaces.git import Checkout, Environment, GitError
 from ccsm_tui.workspaces.streaming import follow
@@ -34,6 +35,12 @@ class Worktree:
         self.branch, self.base = branch, self.source.head()
         if self.base is None:
             raise CcsmError(f"{short_path(cwd)} has no commit yet to start a worktree from")
+        self._others = self.source.worktrees()
+        if lost := next((path for path, held in self._others.items() if held == branch and not path.exists()), None):
+            raise CcsmError(
+                f"git has {branch} checked out in {short_path(str(lost))}, which is gone; if it was moved, run "
+                "`git worktree repair` where it is now, and otherwise `git worktree prune`"
+            )
         self._is_new = not self.source.ask("rev-parse", "--verify", "--quiet", f"refs/heads/{branch}")
         remote = self.source.run("for-each-ref", "--format=%(refname)", f"refs/remotes/*/{branch}").split()
         self._upstream = next(
@@ -46,12 +53,14 @@ class Worktree:
 
     def claim_folder(self, work_folder: Path) -> Path:
         parent, name = work_folder / "worktrees" / self._project, re.sub(r"[^\w.-]+", "-", self.branch)[:100]
-        parent.mkdir(parents=True, exist_ok=True)
+        umask.make_folder(parent, exist_ok=True)
         for number in itertools.count(1):
             self.path = parent / (name if number == 1 else f"{name}-{number}")
             with contextlib.suppress(FileExistsError):
-                self.path.mkdir()
-                break
+                # Git may still have a record of one that was moved away, which `take_back` would destroy.
+                if self.path not in self._others:
+                    umask.make_folder(self.path)
+                    break
         return self.path
 
     @property
@@ -87,7 +96,7 @@ class Worktree:
             source, target = self.source.path / name, self.path / name
             # The branch may have a link where the original has a folder.
             if source.is_file() and not os.path.lexists(target) and target.resolve().is_relative_to(self.path):
-                target.parent.mkdir(parents=True, exist_ok=True)
+                umask.make_folder(target.parent, exist_ok=True)
                 shutil.copy2(source, target)
 
     def take_back(self) -> None:

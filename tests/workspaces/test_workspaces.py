@@ -71,6 +71,9 @@ WORK = {
     "told not to check": "git update-index --assume-unchanged app.py; echo x >> app.py",
     "in no repository": "touch ../plan.md",
     "worktrees of its own": "git worktree add -q --detach ~/elsewhere",
+    "unfinished rebase": "echo x >> app.py; GIT_SEQUENCE_EDITOR='echo break >' git rebase -qi --autostash",
+    "unpushed commits in inner": "git init -q inner; git -C inner commit -qm x --allow-empty; git add inner; "
+    "git commit -qm x; git push -q origin HEAD:other",
     "cannot read": "echo damaged > .git/index",
 }
 
@@ -219,3 +222,22 @@ def test_the_settings_screen_edits_the_work_folder_and_the_repos(machine, api):
     window.wait_for("  on")
     _, path = start(machine)
     assert (path / "api").is_dir() and path.parent == machine.home / "w"
+
+
+def test_a_reused_clone_follows_branches_that_were_renamed_or_deleted(machine, api):
+    path = left(machine, api)
+    git(path / "api", "checkout", "-qb", "fix")
+    commit(path / "api", {"squashed": ""})
+    git(path / "api", "push", "-q", "origin", "fix")
+    git(api, "branch", "-D", "fix")
+    git(api, "branch", "fix/again")
+    git(api, "branch", "-m", "trunk")
+    assert left(machine, api) == path
+    assert git(path / "api", "status", "-sb") == "## trunk...origin/trunk"
+    machine.ok("workspace", "delete", path)
+
+
+def test_a_workspace_that_a_sessions_option_names_is_not_handed_out(machine, api):
+    path = left(machine, api)
+    machine.new("--", "true", f"--add-dir={path}/api")
+    assert start(machine, api)[1] != path

@@ -1,8 +1,11 @@
 import os
+import subprocess
 from pathlib import Path
 
+import psutil
 import pytest
 
+from ccsm_tui.workspaces.git import Checkout
 from tests.support import sandbox
 from tests.support.agents import converse, transcripts_holding
 from tests.support.repos import commit, git, repository
@@ -90,3 +93,55 @@ def test_a_real_agent_starts_and_resumes_there(machine, model, cli, repo, place)
         machine, "before the stop"
     )
     assert os.readlink(f"/proc/{machine.row(1)['pid']}/cwd") == machine.row(1)["cwd"] == str(expected)
+
+
+def test_one_with_a_submodule_is_deleted_unless_that_has_unsaved_work(machine, repo):
+    git(repo, "config", "--global", "protocol.file.allow", "always")
+    git(repo, "submodule", "add", "-q", repository(machine.home / "lib"), "lib")
+    commit(repo, {})
+    machine.write_settings('worktree_setup = "git submodule update --init"')
+    path = start(machine, "work")
+    git(path / "lib", "checkout", "-qb", "mine")
+    commit(path / "lib", {"new": ""})
+    git(path / "lib", "checkout", "-q", "-")
+    assert "unpushed commits in lib" in machine.run("rm", 1, "--yes", "--with-place").stderr
+    git(path, "submodule", "deinit", "-q", "lib")
+    assert "unpushed commits in the submodule lib" in machine.fails("workspace", "delete", path)
+    git(path, "submodule", "update", "-q", "--init")
+    git(path / "lib", "branch", "-D", "mine")
+    git(repo, "worktree", "lock", path)
+    assert "locked" in machine.ok("workspace", "list")
+    git(repo, "worktree", "unlock", path)
+    machine.ok("workspace", "delete", path)
+    assert not path.exists()
+
+
+def test_one_that_was_moved_or_deleted_by_hand_is_left_alone(machine, repo):
+    path = start(machine, "a/b")
+    machine.ok("rm", 1, "--yes")
+    moved = path.rename(machine.home / "moved")
+    (moved / "staged").write_text("only in the index")
+    git(moved, "add", "staged")
+    assert machine.ok("workspace", "list", "--json") == "[]\n"
+    assert "git worktree prune" in machine.fails("new", "-d", "--cli", "shell", "--worktree", "a/b")
+    assert start(machine, "a-b") != path
+    assert git(moved, "status", "-s") == "A  staged"
+
+
+def test_ccsms_own_git_is_not_taken_for_someone_at_work(machine, repo):
+    path = start(machine, "work")
+    machine.ok("rm", 1, "--yes")
+    with subprocess.Popen(Checkout(path).command("cat-file", "--batch"), stdin=subprocess.PIPE) as reader:
+        wait_for(lambda: psutil.Process(reader.pid).cwd() == str(path))
+        machine.ok("workspace", "delete", path)
+
+
+@pytest.mark.parametrize("place", [["--repo", "."], ["--worktree", "work"]], ids=["clone", "worktree"])
+def test_a_place_has_the_users_umask_and_not_the_servers(machine, repo, place):
+    (repo / "build").mkdir()
+    (repo / "build/.env").write_text("KEY=1")
+    machine.write_settings('worktree_copy = ["**/.env"]\nworktree_setup = "touch made"')
+    subprocess.run(["ccsm", "new", "-d", "--cli", "shell", *place], cwd=repo, umask=0o022, check=True)
+    made = [*machine.home.glob("ccsm-workspaces"), *machine.home.glob("ccsm-workspaces/**/[!.]*")]
+    made = [path for path in (*made, *repo.glob(".git/refs/heads/*")) if path.name != "ccsm-fetched-tags"]
+    assert [path for path in made if not path.stat().st_mode & 0o004] == []

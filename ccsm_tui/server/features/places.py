@@ -11,11 +11,13 @@ from ccsm_tui.server import preparing
 from ccsm_tui.server.connection import Connection
 from ccsm_tui.server.core import Server
 from ccsm_tui.store.settings import Cli
+from ccsm_tui.workspaces import umask
 
 _MOST_SUBFOLDERS = 200
 
 
 def install(server: Server) -> None:
+    umask.adopt(server.child_umask)
     server.handle(requests.CancelPreparing, lambda connection, request: preparing.cancel(connection))
     server.disconnected.connect(preparing.cancel)
     server.handle(requests.ListPlaces, _list)
