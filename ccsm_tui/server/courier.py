@@ -108,11 +108,22 @@ class Courier:
             self._transcripts.clear()
             self.has_pasted, self._pasted_at = True, time.monotonic()
             self._pane.write(self._paste(text).encode())
-            if await until(tracker.has_draft, [self._pane.changed], _ECHO_SECONDS):
+            if await until(tracker.has_draft, [self._pane.changed], _ECHO_SECONDS) or await self._shows_late(tracker):
                 await self._see_through(tracker, text)
                 return
-            self.has_pasted = False
         raise CcsmError("it never appeared in the input box")
+
+    async def _shows_late(self, tracker: AgentTracker) -> bool:
+        """The box may have been hidden. A draft that it comes back with is the paste, unless the user has typed."""
+
+        def is_in_box() -> bool:
+            return tracker.has_draft() and tracker.typed_at < self._pasted_at
+
+        self.has_pasted = False
+        self._watch.judge(self._session)
+        await self._until(lambda: is_in_box() or not tracker.obstacle())
+        self.has_pasted = is_in_box()
+        return self.has_pasted
 
     async def _see_through(self, tracker: AgentTracker, pasted: str) -> None:
         def has_left_box() -> bool:

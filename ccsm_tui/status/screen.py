@@ -19,6 +19,8 @@ _DIM, _REVERSE = 2, 7
 _OWN_RULE_LINES = 5
 # Rules see no more of a row, so that a very wide pane cannot make a pattern slow.
 _WIDEST = 300
+_SHORT_PANE = 14
+_MENU_ITEM = re.compile(r"\S \d+\. ")
 _FURNITURE = re.compile(r"[\s─-▟]+")  # borders, scroll bars and logos
 
 
@@ -114,13 +116,20 @@ def find_box(screen: Screen, shapes: Sequence[BoxShape]) -> Box | None:
 
 def _framed(texts: _Texts, shape: BoxShape) -> range | None:
     above, first, below = _compiled(shape.above or ""), _compiled(shape.first), _compiled(shape.below)
-    bottom = next((y for y in reversed(range(len(texts.rows))) if below.match(texts[y])), 0)
-    for y in reversed(range(1, bottom)):
-        if first.match(texts[y]) and above.search(texts[y - 1]):
-            return range(y, bottom)
-        if below.match(texts[y]):
-            break
-    return None
+
+    def ending_at(bottom: int) -> range | None:
+        for y in reversed(range(1, bottom)):
+            if first.match(texts[y]) and above.search(texts[y - 1]):
+                return range(y, bottom)
+            if below.match(texts[y]):
+                break
+        return None
+
+    lines = len(texts.rows)
+    # A short pane has no room for the lower edge.
+    if lines <= _SHORT_PANE and texts[lines - 1] and (rows := ending_at(lines)):
+        return None if _MENU_ITEM.match(texts[rows[0]]) else rows
+    return ending_at(next((y for y in reversed(range(lines)) if below.match(texts[y])), 0))
 
 
 def _around_cursor(screen: Screen, texts: _Texts) -> range | None:

@@ -4,6 +4,8 @@ import contextlib
 import json
 import subprocess
 
+import pytest
+
 from ccsm_tui.agents.status_readers import STATUS_READERS
 from ccsm_tui.status.transcript import Transcript
 from tests.support.agents import transcripts_holding
@@ -147,6 +149,15 @@ def test_any_text_arrives_as_a_prompt_and_nothing_else(machine, cli):
     assert len(seen) == len(texts)
     assert seen[:3] == ["Message: !touch ran", "Message:  !touch ran", "Message: /clear"]
     assert seen[6:10] == texts[6:10]
+
+
+@pytest.mark.parametrize("size", ["54x22", "54x10"])
+def test_a_prompt_that_is_taller_than_the_input_box_arrives(machine, cli, size):
+    start(machine, cli, "--size", size)
+    # Short enough not to be folded into a label.
+    text = " ".join(map(str, range(180)))
+    send(machine, text)
+    assert prompts_seen(machine, cli) == [text]
 
 
 def test_a_prompt_right_after_clear_is_found_in_the_new_conversation(machine, cli):

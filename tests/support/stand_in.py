@@ -5,7 +5,8 @@ BREAK fails, SERVE leaves a command running, FORGET records nothing, and BLINK n
 Flags take away its signals:
 --no-reports, --no-transcript. With --steady its spinner stands still;
 with --suggest it shows a dim suggestion; with --slow-record it sits on a prompt until
-there is a file called `record`; and with --ambush a dialog opens just as a paste arrives.
+there is a file called `record`; with --ambush a dialog opens just as a paste arrives; and with --cramped a draft
+hides the box until there is a file called `room`.
 """
 
 import base64
@@ -45,11 +46,16 @@ class Agent:
         if "--no-reports" not in self.flags:
             print(f"\x1b]7501;state={state}:app=stand-in:msg={base64.b64encode(message.encode()).decode()}\a", end="")
 
+    def is_cramped(self):
+        return "--cramped" in self.flags and self.draft and not Path("room").exists()
+
     def draw(self):
         hint = "\x1b[7mT\x1b[0;2mry fixing the tests\x1b[m" if "--suggest" in self.flags else ""
         box = [RULE, "❯ " + (self.draft[-60:].replace("\n", " ") or hint), RULE, "  a custom status line"]
         if self.state == "blocked":
             box = [RULE, " Do you want to proceed?", " ❯ 1. Yes", "   2. No"]
+        elif self.is_cramped():
+            box = []
         elif self.state == "working":
             self.frame += "--steady" not in self.flags
             box = ["¤§"[self.frame % 2] + " Pondering" + (" (esc to interrupt)" if self.frame < 8 else ""), *box]
@@ -105,8 +111,9 @@ class Agent:
         self.become("idle")
         pending = b""
         while True:
+            is_watching = self.state == "working" or self.unrecorded or self.is_cramped()
             self.draw()
-            if select.select([0], [], [], 0.1 if self.state == "working" or self.unrecorded else None)[0]:
+            if select.select([0], [], [], 0.1 if is_watching else None)[0]:
                 pending += os.read(0, 1 << 20) or sys.exit()
             if pending.count(b"\x1b[200~") == pending.count(b"\x1b[201~"):
                 for key in re.findall(r"\x1b\[200~.*?\x1b\[201~|.", pending.decode(), re.S):
