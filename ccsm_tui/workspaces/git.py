@@ -3,6 +3,8 @@
 import os
 import re
 import subprocess
+import tempfile
+import threading
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -38,6 +40,10 @@ def reason(lines: Iterable[str]) -> str:
     return without_credentials("; ".join(said[-3:]))[:600]
 
 
+def _failure(status: int, said: bytes) -> GitError:
+    return GitError(reason(said.decode(errors="replace").splitlines()) or f"git exited with status {status}")
+
+
 def is_ours(command: list[str]) -> bool:
     """Whether a process's command line is one that `Checkout` makes."""
     return command[1 : len(_OPTIONS) + 2] == [*_OPTIONS, "-C"]
@@ -66,9 +72,22 @@ class Checkout:
         except subprocess.TimeoutExpired as error:
             raise GitError(f"git did not finish within {_PATIENCE} s in {self.path}") from error
         if done.returncode:
-            said = reason(done.stderr.decode(errors="replace").splitlines())
-            raise GitError(said or f"git exited with status {done.returncode}")
+            raise _failure(done.returncode, done.stderr)
         return os.fsdecode(done.stdout).removesuffix("\n")
+
+    def start_of(self, *arguments: str, most: int) -> bytes:
+        """For output that may be too long to hold."""
+        command, pipe, nothing = self.command(*arguments), subprocess.PIPE, subprocess.DEVNULL
+        with tempfile.TemporaryFile() as said:
+            with subprocess.Popen(command, stdin=nothing, stdout=pipe, stderr=said, env=self.environment) as git:
+                assert git.stdout
+                (patience := threading.Timer(_PATIENCE, git.kill)).start()
+                output = git.stdout.read(most)
+                patience.cancel()
+            if git.returncode and len(output) < most:
+                said.seek(0)
+                raise _failure(git.returncode, said.read())
+        return output
 
     def ask(self, *arguments: str) -> str | None:
         """For a question that git answers with no by failing."""

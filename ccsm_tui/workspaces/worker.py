@@ -1,4 +1,4 @@
-"""The worker that reads diffs, and keeps counts of changed lines current by watching the files."""
+"""The worker that keeps counts of changed lines current by watching the files."""
 
 import contextlib
 import os
@@ -38,9 +38,6 @@ def _matters(_: object, path: str) -> bool:
 
 
 class Jobs(jobs.Jobs):
-    def diff(self, cwd: str, started_at: str | None) -> object:
-        return changes.diff(cwd, started_at)
-
     def watch(self, bases: dict[str, list[str | None]]) -> None:
         """For ever. `bases` has, for each checkout, the commits that its sessions started at."""
         from watchfiles._rust_notify import RustNotify

@@ -2,6 +2,10 @@ import json
 import os
 import shutil
 
+from pygments.lexers import find_lexer_class_for_filename
+
+from ccsm_tui.ui.diff.listing import _lexer
+from ccsm_tui.workspaces import changes
 from tests.support.repos import commit, git, repository
 from tests.support.waiting import wait_for
 
@@ -99,3 +103,42 @@ def test_the_counts_follow_names_that_are_not_utf8(machine):
     for count, name in enumerate((b"z\xff", b"plain"), 2):
         (repo / os.fsdecode(name)).write_text("1\n")
         window.wait_for(f" +{count} ")
+
+
+def test_each_patch_is_its_own_files_while_the_agent_goes_on_editing(machine):
+    repo = repository(machine.project)
+    machine.new("--cli", "shell")
+    (repo / "z").write_text("last\n")
+    edit = f'case "$*" in *--numstat*) echo more >> {repo}/app.py;; esac'
+    (machine.home / "bin/git").write_text(f'#!/bin/sh\n{shutil.which("git")} "$@"; status=$?\n{edit}\nexit $status')
+    (machine.home / "bin/git").chmod(0o755)
+    (file,) = json.loads(machine.ok("diff", 1, "--json"))["files"]
+    assert file["path"] == "z" and file["patch"].endswith("+last\n")
+
+
+def test_a_diff_runs_no_hook_and_is_not_put_off_by_odd_states(machine):
+    repo = repository(machine.project, {"touched": "same\n", "tests/ws-1/case": ""})
+    machine.new("--cli", "shell", cwd=repo / "tests/ws-1")
+    git(repo, "config", "diff.autoRefreshIndex", "false")
+    os.utime(repo / "touched", (1, 1))
+    git(repo, "init", "-q", "nested")
+    (repo / "z").write_text("last\n")
+    (hook := repo / ".git/hooks/post-index-change").write_text(f"#!/bin/sh\ntouch {machine.home}/hooked")
+    hook.chmod(0o755)
+    assert changed(machine) == {"z": (1, 0, "new")}
+    assert not (machine.home / "hooked").exists()
+
+
+def test_a_cut_diff_still_lists_every_file(machine, monkeypatch):
+    monkeypatch.setattr(changes, "LONGEST_DIFF", 1000)
+    (workspace := machine.home / "ws-1").mkdir()
+    for name in ("api", "web"):
+        (repository(workspace / name) / "long").write_text("line\n" * 300_000)
+    diff = changes.diff(str(workspace), None)
+    files = [(file["path"], file["added"], len(file["patch"])) for file in diff["files"]]
+    assert diff["is_cut"] and files == [("api/long", 300_000, 1000), ("web/long", 300_000, 0)]
+
+
+def test_a_file_gets_the_lexer_that_pygments_would_choose():
+    for name in ("a.py", "a.h", "a.m", "a.php5", "Makefile.am", "CMakeLists.txt", "a.txt", "a.html", "unknown"):
+        assert type(_lexer(name)) is (find_lexer_class_for_filename(name) or type(None))

@@ -5,11 +5,13 @@ import asyncio
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol.places import ReadDiff
 from ccsm_tui.protocol.windows import Notice
+from ccsm_tui.safety.errors import explained
 from ccsm_tui.server.connection import Connection
 from ccsm_tui.server.core import Server
 from ccsm_tui.server.session import Session
 from ccsm_tui.server.watch import watch_of
 from ccsm_tui.server.worker import Worker
+from ccsm_tui.workspaces import changes
 from ccsm_tui.workspaces.layout import checkouts_of
 
 _JOBS = "ccsm_tui.workspaces.worker"
@@ -27,7 +29,8 @@ async def _diff(connection: Connection, request: ReadDiff) -> object:
     session = connection.server.sessions.find(request.session)
     if not checkouts_of(session.record.cwd):
         raise CcsmError(f"{session.label} is not in a git repository")
-    return await Worker(_JOBS).do_once("diff", cwd=session.record.cwd, started_at=session.record.base)
+    with explained("read the diff"):  # git does the work, and a worker would take as long to start
+        return await asyncio.to_thread(changes.diff, session.record.cwd, session.record.base)
 
 
 class _Changes:
@@ -92,9 +95,9 @@ class _Changes:
 
     def _show(self, session: Session) -> None:
         counts = [self._counts.get((root, session.record.base), (0, 0)) for root in self._roots[session]]
-        changes = (sum(added for added, _ in counts), sum(removed for _, removed in counts))
-        if changes != session.changes:
-            session.changes = changes
+        totals = (sum(added for added, _ in counts), sum(removed for _, removed in counts))
+        if totals != session.changes:
+            session.changes = totals
             self._server.sessions.changed.emit(session)
 
     async def _close(self) -> None:

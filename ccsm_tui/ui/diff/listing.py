@@ -2,11 +2,12 @@
 
 import re
 from bisect import bisect_right
+from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 from itertools import accumulate
 
 from pygments.lexer import Lexer
-from pygments.lexers import find_lexer_class_for_filename
+from pygments.lexers import find_lexer_class, get_all_lexers
 from rich.style import Style
 from rich.syntax import ANSI_DARK, ANSISyntaxTheme
 from rich.text import Text
@@ -16,6 +17,7 @@ from ccsm_tui.text import one_line
 from ccsm_tui.ui.look import Look
 
 _HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)\S* @@ ?(.*)")
+_WILDCARD = re.compile(r"[*?[]")
 _BLOCK, _LONGEST_COLOURED, _LONGEST_LINE = 60, 400, 2000
 # The terminal's own sixteen colours, as in the panes.
 _SYNTAX = ANSISyntaxTheme(ANSI_DARK)
@@ -28,10 +30,22 @@ def counts(added: int, removed: int, look: Look) -> Text:
     )
 
 
+def _fits(name: str, pattern: str) -> bool:
+    if _WILDCARD.search(pattern, 1):
+        return fnmatchcase(name, pattern)
+    return name.endswith(pattern[1:]) if pattern[0] == "*" else name == pattern
+
+
 @cache
 def _lexer(name: str) -> Lexer | None:
-    found = find_lexer_class_for_filename(name)
-    return found(stripnl=False) if found else None
+    """The one that Pygments would choose. Its own search compiles a thousand patterns and scans every package."""
+    rated = [
+        (found.priority + ("*" not in pattern) / 2, found.__name__, found)
+        for title, _, patterns, _ in get_all_lexers(plugins=False)
+        for pattern in patterns
+        if _fits(name, pattern) and (found := find_lexer_class(title))
+    ]
+    return max(rated)[-1](stripnl=False) if rated else None
 
 
 class Listing:
