@@ -10,6 +10,8 @@ from ccsm_tui.agents.parts import Part
 
 # Anything shorter is not worth a stub.
 BULKY = 500
+# What these tools give back is the user's own words, or a plan that the user has agreed to.
+ASKING_TOOLS = {"AskUserQuestion", "ExitPlanMode", "request_user_input", "ask_user", "exit_plan_mode"}
 # What a call was for is in these, however long they are.
 _INTENT = {"command", "cmd", "pattern", "query", "path", "file_path", "url", "prompt", "message", "plan", "description"}
 _PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): .+", re.M)

@@ -1,6 +1,7 @@
 """Writing a conversation out under a new GUID, a record at a time. The original is only read."""
 
 import contextlib
+import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from ccsm_tui.agents.copiers import COPIERS
-from ccsm_tui.agents.copies import Copy, Stubs
+from ccsm_tui.agents.copies import ASKING_TOOLS, Copy, Stubs
 from ccsm_tui.agents.parts import LONGEST_RECORD, records
 from ccsm_tui.agents.storages import STORAGES
 from ccsm_tui.agents.transcripts import Transcript
@@ -31,6 +32,7 @@ class Prompt(NamedTuple):
 class Outline(NamedTuple):
     prompts: list[Prompt]
     compacted_at: int  # the model is sent nothing from before this
+    questions: list[str]  # the ids of the calls that asked the user something
 
 
 def opened(conversation: Conversation) -> Transcript:
@@ -41,13 +43,15 @@ def opened(conversation: Conversation) -> Transcript:
 
 
 def outline(transcript: Transcript) -> Outline:
-    prompts, compacted_at = list[Prompt](), 0
+    prompts, compacted_at, questions = list[Prompt](), 0, []
     for turn in transcript.turns(with_results=False):
         if turn.role == "user" and not (prompts and prompts[-1].offset == turn.offset):
             prompts.append(Prompt(turn.offset, clipped(turn.text, 100)))
         elif turn.role == "note" and turn.text == "Compacted":
             compacted_at = turn.offset
-    return Outline(prompts, compacted_at)
+        elif turn.tool in ASKING_TOOLS and turn.call_id:
+            questions.append(turn.call_id)
+    return Outline(prompts, compacted_at, questions)
 
 
 def _start_of(transcript: Transcript, prompts: list[Prompt], turn: int) -> int:
@@ -95,7 +99,8 @@ def write_copy(
 ) -> dict[str, object]:
     """The fields of `protocol.context.Copied`."""
     transcript, copier, end, trim_before = opened(source), COPIERS[source.kind], None, 0
-    prompts, compacted_at = outline(transcript) if trim or last_turn is not None else Outline([], 0)
+    prompts, compacted_at, questions = outline(transcript) if trim or last_turn is not None else Outline([], 0, [])
+    asked = re.compile("|".join(re.escape(f'"{call}"') for call in questions).encode())
     if last_turn is not None:
         if not 1 <= last_turn <= len(prompts):
             raise CcsmError(f"the conversation has turns 1 to {len(prompts)}, and no turn {last_turn}")
@@ -110,7 +115,7 @@ def write_copy(
             write = file.write if file else len
             size += write(writer.opening(transcript.parts))
             for offset, record in _whole_records(transcript, end):
-                if offset < trim_before:
+                if offset < trim_before and not (questions and asked.search(record)):
                     record = _trimmed(source.kind, record, stubs if offset >= compacted_at else out_of_context)
                 size += write(writer.record(record.removeprefix(b"\xef\xbb\xbf")))
             if file:

@@ -37,6 +37,8 @@ class Digest(Struct, omit_defaults=True):
     running: dict[str, tuple[str, list[str]]] = {}
     # In a turn that had private text, what the agent says may repeat it.
     is_private: bool = False
+    is_mid_turn: bool = False  # a prompt that comes now was typed ahead, and joins the turn
+    command: str = ""  # a slash command, which is a request only if the agent then sets to work
     time: str = ""
 
 
@@ -49,8 +51,9 @@ def brought_up_to_date(digest: Digest, conversation: Conversation) -> Digest:
     if digest.path != transcript.source.path or digest.position > transcript.size():
         digest = Digest(transcript.source.path)
     for turn in transcript.turns(digest.position):
+        _follow_turns(digest, turn)
         if turn.role in ("user", "agent"):
-            _hear(digest, turn)
+            _hear(digest, turn.role, turn.text)
         elif turn.role == "tool":
             _see_call(digest, turn)
         elif turn.role == "result" and turn.call_id in digest.running:
@@ -65,15 +68,28 @@ def _last(listed: list[str], new: list[str], most: int) -> list[str]:
     return [*(item for item in listed if item not in new), *dict.fromkeys(new)][-most:] if new else listed
 
 
-def _hear(digest: Digest, turn: Turn) -> None:
-    text, digest.time = without_private(turn.text), turn.time or digest.time
-    if turn.role == "user":
-        digest.is_private, digest.running = len(text) < len(turn.text), {}
-        if _FROM_A_CHANNEL.match(text):
-            return
-    if not (text := text[:_LONGEST_TEXT].strip()) or (digest.is_private and turn.role == "agent"):
+def _follow_turns(digest: Digest, turn: Turn) -> None:
+    command, digest.command = digest.command, ""
+    if turn.role in ("user", "command"):
+        text = without_private(turn.text)
+        goes_on = digest.is_private and (digest.is_mid_turn or turn.role == "command")
+        digest.is_private, digest.running = goes_on or len(text) < len(turn.text), {}
+        digest.command = text[:_LONGEST_TEXT] * (turn.role == "command" and text.startswith("/"))
+    elif command and turn.role in ("agent", "tool"):
+        _hear(digest, "user", command)
+    if turn.role in ("user", "agent"):
+        digest.time = turn.time or digest.time
+    if turn.role in ("user", "agent", "tool") or (turn.role, turn.text) == ("note", "Interrupted"):
+        digest.is_mid_turn = turn.role in ("user", "tool")
+
+
+def _hear(digest: Digest, role: str, said: str) -> None:
+    text = without_private(said)
+    if role == "user" and _FROM_A_CHANNEL.match(text):
         return
-    if turn.role == "agent":
+    if not (text := text[:_LONGEST_TEXT].strip()) or (digest.is_private and role == "agent"):
+        return
+    if role == "agent":
         digest.outcome = clipped(text, 700)
         digest.next_steps = clipped(found[1], 400) if (found := _NEXT.search(text)) else ""
     elif len(text) >= _SHORTEST_TASK or not digest.latest_request:
@@ -81,10 +97,8 @@ def _hear(digest: Digest, turn: Turn) -> None:
         if len(digest.first_request) < _SHORTEST_TASK:
             digest.first_request = digest.latest_request
     digest.decisions = _last(digest.decisions, [clipped(line, 300) for line in _DECISION.findall(text)], _MOST_LISTED)
-    is_same_answer = turn.role == "agent" and digest.recent and digest.recent[-1][0] == "agent"
-    digest.recent = [*digest.recent[: -1 if is_same_answer else None], (turn.role, clipped(text, 600))][
-        -2 * _MOST_RECENT :
-    ]
+    is_same_answer = role == "agent" and digest.recent and digest.recent[-1][0] == "agent"
+    digest.recent = [*digest.recent[: -1 if is_same_answer else None], (role, clipped(text, 600))][-2 * _MOST_RECENT :]
 
 
 def _see_call(digest: Digest, call: Turn) -> None:

@@ -2,9 +2,10 @@
 
 import json
 import math
+import os
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol.context import Note
@@ -33,10 +34,27 @@ class Notes:
     def write(self, guid: str, kind: str, cwd: str, projects: list[str], text: str, when: float) -> None:
         """One that the user has edited or deleted is left as it is."""
         update = "UPDATE SET text = excluded.text, time = excluded.time, summary = ''"
-        update += " WHERE NOT is_the_users AND text != excluded.text"
+        update += " WHERE NOT is_the_users AND text != excluded.text AND time <= excluded.time"
         values = (guid, kind, cwd, projects[0], json.dumps(projects), when, text)
         insert = "INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, '', 0)"
         self._registry.write(f"{insert} ON CONFLICT (guid) DO {update}", values, durable=False)
+        (noted_in,) = self._read("SELECT cwd FROM notes WHERE guid = ?", (guid,)).fetchone()
+        if noted_in != cwd and not os.path.isdir(noted_in):  # the folder has moved
+            moving = "UPDATE notes SET cwd = ?, project = ?, projects = ? WHERE guid = ?"
+            self._registry.write(moving, (*values[2:5], guid), durable=False)
+
+    def _text_of(self, guid: str) -> str | None:
+        row = self._read("SELECT text FROM notes WHERE guid = ?", (guid,)).fetchone()
+        return row[0] if row else None
+
+    def inherit(self, guid: str, twins: Collection[str], sources: Collection[str]) -> bool:
+        """A conversation takes over the note of its trimmed twin. False if it is to have none, since it was copied
+        from one whose note the user has deleted."""
+        if self._text_of(guid) is not None:
+            return True
+        if twin := next((twin for twin in twins if self._text_of(twin) is not None), None):
+            self._registry.write("UPDATE notes SET guid = ? WHERE guid = ?", (guid, twin))
+        return bool(twin) or "" not in map(self._text_of, sources)
 
     def lacks_summary(self, guid: str) -> bool:
         return bool(

@@ -62,8 +62,13 @@ async def place_for(connection: Connection, request: NewSession) -> AsyncIterato
         async with _worktree(connection, request.worktree.strip(), cwd) as start:
             yield start
     else:
-        found = checkouts_of(cwd)
-        yield Start(cwd, await asyncio.to_thread(Checkout(found[0]).head) if len(found) == 1 else None)
+        yield Start(cwd, await commit_in(cwd))
+
+
+async def commit_in(cwd: str) -> str | None:
+    """The base of a session that starts there now."""
+    found = checkouts_of(cwd)
+    return await asyncio.to_thread(Checkout(found[0]).head) if len(found) == 1 else None
 
 
 def _work_folder(server: Server) -> Path:

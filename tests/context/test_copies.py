@@ -5,6 +5,8 @@ import zipfile
 import pytest
 
 from tests.history.writers import WRITERS, Claude
+from tests.support.agents import transcripts_holding
+from tests.support.repos import commit, repository
 from tests.support.waiting import wait_for
 
 BULK = "a long line of output\n" * 200
@@ -136,3 +138,28 @@ def test_the_app_snapshots_branches_trims_goes_back_and_refreshes(machine, adopt
     window.type("MINE \x13")
     wait_for(lambda: len(machine.rows()) == 3 and machine.row(3)["queued"])
     assert (machine.row(3)["cli"], machine.call("list_prompts", session="3")[0]["text"][:9]) == ("codex", "MINE This")
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+def test_a_trim_keeps_the_users_answer_to_a_question(machine, adopt, kind):
+    talk, answer = WRITERS[kind](machine.home, machine.project).user("begin"), "in my own words " * 50
+    if kind == "claude":
+        talk.block({"type": "tool_use", "id": "q", "name": "AskUserQuestion", "input": {}})
+        talk.user([{"type": "tool_result", "tool_use_id": "q", "content": answer}])
+    elif kind == "codex":
+        talk.record("response_item", type="function_call", name="request_user_input", arguments="{}", call_id="q")
+        talk.record("response_item", type="function_call_output", call_id="q", output=answer)
+    else:
+        talk.record("tool.execution_start", toolCallId="q", toolName="ask_user", arguments={})
+        talk.record("tool.execution_complete", toolCallId="q", success=True, result={"content": answer})
+    index = adopt(talk.edit("a.py", BULK).exchange("two").exchange("three").exchange("four"))
+    assert json.loads(machine.ok("trim", index, "--json"))["stubs"] == 1
+    assert len(transcripts_holding(machine, answer)) == 2
+
+
+def test_the_diff_of_a_snapshots_branch_has_its_commits(machine, adopt):
+    repo = repository(machine.project)
+    machine.ok("snapshot", adopt(Claude(machine.home, repo).exchange("hello")), "s")
+    machine.ok("branch", "s", "-d")
+    commit(repo, {"its-work": "x\n"})
+    assert "its-work" in machine.ok("diff", 2, "--stat")

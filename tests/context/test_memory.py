@@ -6,6 +6,7 @@ from ccsm_tui.context import notes, wording
 from ccsm_tui.context.digest import Digest
 from ccsm_tui.protocol.context import Note
 from tests.history.writers import WRITERS, Claude
+from tests.support.made_up import MadeUp
 from tests.support.mcp_client import Caller, Refused
 from tests.support.repos import git, repository
 from tests.support.waiting import wait_for
@@ -128,3 +129,64 @@ def test_a_checkpoint_is_cut_to_the_room_that_it_has():
     digest = Digest(first_request="the task", latest_request="the task", changed=[f"{n}" * 200 for n in range(60)])
     text = wording.checkpoint(digest, "/", "", 2000)
     assert len(text) <= 2000 and "the task" in text and "59" * 200 in text
+
+
+def test_a_trimmed_copy_has_its_originals_note_and_no_copy_brings_a_deleted_one_back(machine, adopt):
+    talk = Claude(machine.home, machine.project).user("log in with hunter2").edit("a.py", "bulky\n" * 200)
+    index = adopt(talk.exchange("two").exchange("three").exchange("four"))
+    (note,) = json.loads(machine.ok("memory", "--json"))
+    machine.ok("trim", index)
+    machine.ok("resume", index, "-d")
+    assert remembered(machine) == [note["text"]]
+    machine.ok("memory", "delete", note["id"])
+    machine.ok("branch", index, "-d")
+    assert remembered(machine) == []
+
+
+def test_the_note_of_a_worktree_that_is_deleted_at_once_is_the_repositorys(machine, adopt):
+    repository(machine.project)
+    machine.new("--cli", "claude", "--worktree", "work")
+    agent = MadeUp(machine)
+    agent.showing(1)
+    agent.say(1, "the last words")
+    folder = machine.row(1)["cwd"]
+    machine.call("remove", session="1")
+    assert machine.call("delete_place", folder=folder)["obstacle"] is None
+    assert "the last words" in remembered(machine)[0]
+
+
+def test_a_project_keeps_its_notes_when_it_gets_a_remote(machine, adopt):
+    adopt(Claude(machine.home, machine.project).exchange("from before git"))
+    before = remembered(machine)
+    git(repository(machine.project), "remote", "add", "origin", "git@host:org/demo.git")
+    assert remembered(machine) == before != []
+
+
+@pytest.mark.parametrize("how", ["in blocks", "typed ahead", "as a command"])
+def test_a_private_turn_stays_private_to_its_end(machine, adopt, how):
+    talk, private = Claude(machine.home, machine.project).exchange("the task"), "use <private>SECRET</private>"
+    if how == "in blocks":
+        talk.user([{"type": "text", "text": text} for text in (private, "and hurry")])
+    elif how == "typed ahead":
+        talk.user(private).agent("At once.").edit("a.py")
+        talk.record("attachment", attachment={"type": "queued_command", "prompt": "and hurry"})
+    else:
+        talk.user(f"<command-name>/deploy</command-name><command-args>{private}</command-args>")
+    index = adopt(talk.agent("Decision: it is SECRET").exchange("then", "In the open."))
+    summary = machine.ok("refresh", index, "--print")
+    assert "SECRET" not in summary and "In the open." in summary
+
+
+def test_a_slash_command_that_the_agent_works_on_is_the_request(machine, adopt):
+    talk = Claude(machine.home, machine.project)
+    for name, words in (("/model", "opus"), ("/fix-issue", "12")):
+        talk.user(f"<command-name>{name}</command-name><command-args>{words}</command-args>")
+    adopt(talk.edit("a.py").agent("Fixed.").user("<command-name>/compact</command-name>"))
+    assert remembered(machine) == ["Request: /fix-issue 12\nOutcome: Fixed.\nFiles: a.py"]
+
+
+def test_a_note_moves_with_its_folder(machine, adopt):
+    index = adopt(Claude(machine.home, machine.project).exchange("before the move"))
+    before, moved = remembered(machine), machine.project.rename(machine.home / "moved")
+    machine.ok("relocate", index, moved, cwd=moved)
+    assert remembered(machine, moved) == before != []

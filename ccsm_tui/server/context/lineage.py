@@ -28,6 +28,22 @@ class Lineage:
         if session.record.guid and session in self._unnamed:
             self.record(session.record.guid, *self._unnamed.pop(session))
 
+    def relatives(self, guid: str) -> tuple[set[str], set[str]]:
+        """Those that differ from it only by trims; and all that it was copied from, with their own such twins."""
+        copies = "SELECT guid, parent, how FROM lineage WHERE how != 'refresh' ORDER BY rowid"
+        parents, originals = dict[str, str](), dict[str, str]()
+        for child, parent, how in self._registry.database.execute(copies):
+            parents[child], original = parent, originals.setdefault(parent, parent)
+            originals[child] = original if how == "trim" else child
+        line = [guid]
+        while line[-1] in parents:
+            line.append(parents.pop(line[-1]))
+        own, above = originals.get(guid), {originals.get(each) for each in line}
+        return (
+            {each for each, original in originals.items() if original == own},
+            {each for each, original in originals.items() if original in above},
+        )
+
     def tree(self, snapshots: list[Snapshot]) -> list[Node]:
         """Depth first. A conversation that nothing refers to any more is left out, unless it has descendants."""
         nodes = {

@@ -13,7 +13,7 @@ from pathlib import Path
 from ccsm_tui.agents.storages import STORAGES
 from ccsm_tui.context import notes
 from ccsm_tui.context.digest import Digest, without_private
-from ccsm_tui.context.projects import projects_of
+from ccsm_tui.context.projects import former_projects_of, projects_of
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol import tools
 from ccsm_tui.protocol.context import EditNote, ListNotes, Note
@@ -21,11 +21,13 @@ from ccsm_tui.safety.vault import Conversation
 from ccsm_tui.server.agents.roster import Agent, roster_of
 from ccsm_tui.server.agents.services import Call, Hearing, services_of
 from ccsm_tui.server.connection import Connection
+from ccsm_tui.server.context.lineage import lineage_of
 from ccsm_tui.server.context.reading import reading_of
 from ccsm_tui.server.context.summaries import summary
 from ccsm_tui.server.core import Server
+from ccsm_tui.server.preparing import places_of
 from ccsm_tui.server.session import Session
-from ccsm_tui.workspaces.layout import WORKSPACE_NAME
+from ccsm_tui.workspaces.layout import WORKSPACE_NAME, is_inside
 
 _LATER_SECONDS, _HOOK_PATIENCE, _PATIENCE = 300, 2, 30
 
@@ -57,6 +59,7 @@ class _Memory:
         server.sessions.ended.connect(self._on_ended)
         server.sessions.purged.connect(lambda guid: server.run_in_background(self._forget(guid)))
         server.sessions.removed.connect(self._on_removed)
+        places_of(server).before_letting_go.append(self._finish_in)
 
     @property
     def _is_on(self) -> bool:
@@ -64,7 +67,8 @@ class _Memory:
 
     @staticmethod
     def _state(session: Session) -> object:
-        return session.record.guid, session.record.has_transcript, session.status in ("working", "waiting")
+        record = session.record
+        return record.guid, record.cwd, record.has_transcript, session.status in ("working", "waiting")
 
     def _conversation_of(self, session: Session) -> Conversation | None:
         record = session.record
@@ -79,10 +83,16 @@ class _Memory:
             self._mark(self._conversation_of(session))
 
     def _on_removed(self, session: Session) -> None:
-        """Now, before its workspace can go to other work."""
         self._seen.pop(session, None)
         if (conversation := self._conversation_of(session)) and conversation in self._changed:
             self._begin(conversation)
+
+    async def _finish_in(self, place: Path) -> None:
+        """Once it has gone, or holds other repositories, there is no telling whose notes these are."""
+        for conversation in [each for each in self._changed if is_inside(each.cwd, place)]:
+            self._begin(conversation)
+        if tasks := [task for conversation, task in self._noting.items() if is_inside(conversation.cwd, place)]:
+            await asyncio.wait(tasks, timeout=_PATIENCE)
 
     def _mark(self, conversation: Conversation | None) -> None:
         if conversation and self._is_on and conversation not in self._changed:
@@ -122,7 +132,7 @@ class _Memory:
             finally:
                 if self._noting.get(conversation) is asyncio.current_task():
                     del self._noting[conversation]
-            if text and projects and self._is_on:
+            if text and projects and self._is_on and self._notes.inherit(guid, *lineage_of(server).relatives(guid)):
                 self._notes.write(guid, kind, cwd, projects, text, _seconds(digest.time))
                 if ended and self._notes.lacks_summary(guid):
                     server.run_in_background(self._summarise(ended, guid, digest))
@@ -146,7 +156,8 @@ class _Memory:
                 self._begin(conversation)
         if self._noting:
             await asyncio.wait(self._noting.values(), timeout=patience)
-        return [note for note in self._notes.visible(projects[cwd] if cwd else None, kind) if note.guid != but]
+        wanted = projects[cwd] + await asyncio.to_thread(former_projects_of, cwd) if cwd else None
+        return [note for note in self._notes.visible(wanted, kind) if note.guid != but]
 
     async def _for(self, agent: Agent, patience: float, but: str | None = None) -> list[Note]:
         if not self._is_on:

@@ -15,7 +15,7 @@ from ccsm_tui.protocol.context import Launched, Snapshot, SnapshotRow
 from ccsm_tui.protocol.rows import SessionRow
 from ccsm_tui.safety.errors import explained
 from ccsm_tui.safety.vault import Conversation
-from ccsm_tui.server import environment, names
+from ccsm_tui.server import environment, names, preparing
 from ccsm_tui.server.connection import Connection
 from ccsm_tui.server.context.lineage import lineage_of
 from ccsm_tui.server.context.reading import reading_of
@@ -126,6 +126,8 @@ async def branch(connection: Connection, request: requests.Branch) -> SessionRow
         }
     if not os.path.isdir(fields["cwd"]):
         raise CcsmError(f"the folder {fields['cwd']} does not exist; choose another with --cwd")
+    if not session or fields["cwd"] != session.record.cwd:
+        fields["base"] = await preparing.commit_in(fields["cwd"])
     draft = server.sessions.draft(request.name, **fields)
     home = draft.home or home_of(draft.kind, server.lifecycle.locate(draft, client)[2], draft.cwd)
     how = {"written_in": snapshot.home if snapshot else home, "is_foreign": bool(snapshot and not snapshot.launch)}
