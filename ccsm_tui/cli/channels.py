@@ -4,7 +4,8 @@ import json
 import os
 import time
 
-from ccsm_tui.cli.common import Parser, confirm, print_json, print_table, request, say
+from ccsm_tui.cli.common import Parser, confirm, print_json, print_table, request, say, text_from
+from ccsm_tui.cli.sending import parse_with_text
 from ccsm_tui.store.paths import Paths
 from ccsm_tui.text import lines_as_text, one_line, receipts_in_brief, short_path
 
@@ -17,10 +18,10 @@ def run_channel(words: list[str]) -> None:
         "ccsm channel list | log CHANNEL | send CHANNEL TEXT | add CHANNEL S | remove CHANNEL S | resume CHANNEL"
     )
     parser.add_argument("action", choices=_TAKES, nargs="?", default="list")
-    parser.add_argument("words", nargs="*", help="a channel's # is optional, and needs quotes in a shell")
+    parser.add_argument("words", nargs="*", help="a channel's # is optional; a TEXT of - reads standard input")
     parser.add_argument("--to", metavar="S", help="with send: only to this member")
     parser.add_argument("--limit", type=int, metavar="N", help="with log: only the last N messages")
-    options = parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words)
+    options = parse_with_text(parser, words)
     action, given = options.action, options.words
     if len(given) != _TAKES[action]:
         parser.error(f"{action} takes {('nothing more', 'a channel', 'a channel and one more word')[_TAKES[action]]}")
@@ -29,7 +30,8 @@ def run_channel(words: list[str]) -> None:
     elif action == "resume":
         request("resume_channel", channel=given[0])
     elif action == "send":
-        post = request("post", channel=given[0], text=given[1], to=options.to)
+        text = text_from("-") if given[1] == "-" else given[1]
+        post = request("post", channel=given[0], text=text, to=options.to)
         print(json.dumps(post) if options.json else one_line(receipts_in_brief(post["receipts"])))
     elif action == "log":
         _log(given[0], options.limit, options.json)
