@@ -25,7 +25,12 @@ class MeterKeeper:
                 session.meters = msgspec.json.decode(stored, type=Meters)
         server.sessions.started.connect(self.read_branch)
         server.sessions.looked_at.connect(self.read_branch)
+        server.sessions.removed.connect(self._forget)
         server.attached.connect(lambda connection: self._read_every_branch())
+
+    def _forget(self, session: Session) -> None:
+        self._unsaved.discard(session)
+        self._branch_read.pop(session.record.cwd, None)
 
     def read(self, session: Session) -> None:
         record = session.record

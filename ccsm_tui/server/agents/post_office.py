@@ -8,7 +8,6 @@ import asyncio
 import itertools
 import os
 import time
-from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from functools import cache
 
@@ -33,7 +32,6 @@ class PostOffice:
     def __init__(self, server: Server) -> None:
         self._server, self._couriers, self.roster = server, couriers_of(server), roster_of(server)
         self.channels, self.posts = Channels(server.registry), Posts(server.registry)
-        self._sent: dict[int, deque[float]] = defaultdict(deque)
         self._announcing: asyncio.TimerHandle | None = None
         self._paused_senders = {post.sender for post in self.posts.paused()}
         self._couriers.settling.connect(self._on_settling)
@@ -129,7 +127,7 @@ class PostOffice:
     ) -> Post:
         limits, now = self._server.settings.last_good.messaging, time.time()
         if sender:
-            sent = self._sent[sender.id]
+            sent = sender.sent
             while sent and sent[0] < now - 60:
                 sent.popleft()
             if len(sent) >= limits.per_minute:

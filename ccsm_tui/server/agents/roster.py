@@ -2,7 +2,8 @@
 
 import contextlib
 import time
-from dataclasses import dataclass
+from collections import deque
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -44,6 +45,8 @@ class Agent:
     id: int
     who: Session | Outsider
     depth: int = 0  # of the deepest message that it has had since the user last spoke to it
+    sent: deque[float] = field(default_factory=deque)  # when it sent its latest messages
+    introduced: tuple[str | None, str] | None = None  # the conversation that was last told its name, and that name
 
     @property
     def session(self) -> Session | None:

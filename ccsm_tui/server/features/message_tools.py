@@ -32,7 +32,6 @@ class _Tools:
     def __init__(self, server: Server) -> None:
         self._server, self._office, services = server, post_office_of(server), services_of(server)
         self._roster, self._channels = self._office.roster, self._office.channels
-        self._introduced: dict[int, tuple[str | None, str]] = {}
         self._labels: dict[Session, str] = {}
         services.offer(tools.WhoAmI, lambda call, _: self._describe(call.agent, call.agent))
         services.offer(
@@ -171,8 +170,8 @@ class _Tools:
         agent, call, answer, _ = hearing
         if not self._server.settings.last_good.messaging.enabled or call.moment not in ("start", "prompt"):
             return
-        if call.moment == "start" or self._introduced.get(agent.id) != (call.guid, agent.name):
-            self._introduced[agent.id] = (call.guid, agent.name)
+        if call.moment == "start" or agent.introduced != (call.guid, agent.name):
+            agent.introduced = (call.guid, agent.name)
             channels = f" You are in {', '.join(joined)}." if (joined := self._channels.of(agent.id)) else ""
             answer.tell(
                 f"Your session's name in ccsm is \"{agent.name}\". Its tools reach the user's other agents.{channels}"
