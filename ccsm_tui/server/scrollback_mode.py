@@ -69,6 +69,12 @@ class ScrollbackMode:
     def leave(self) -> None:
         self._review, self._query, self._has_keyboard, self._found = None, None, False, True
 
+    def refit(self) -> None:
+        """The pane has been resized."""
+        if self._review:
+            self._review = self._review.refitted(self._emulator)
+            self._search_origin, self._press = self._review.cursor, None
+
     def picture(self) -> Picture | None:
         return self._review.picture(show_cursor=self._has_keyboard) if self._review else None
 
@@ -84,7 +90,7 @@ class ScrollbackMode:
         return f"{place}  type or scroll down to return" if review.top < review.last_top else ""
 
     def take_keyboard(self, event: PaneInput) -> bool:
-        """Returns whether the input was used here."""
+        """Returns whether the input was used here. What of a text follows the key that leaves is left in the event."""
         if self._review and not self._has_keyboard:
             self.leave()
             return event.key is not None and event.key.chord == "escape"  # which must not interrupt the agent
@@ -92,10 +98,13 @@ class ScrollbackMode:
             return False
         if event.paste and self._query is not None:
             self._search(self._review, self._query + one_line(event.paste[:_LONGEST_QUERY]))
-        for key in [event.key] if event.key else map(keys.typed, event.text or ""):
-            if self._review and self._query is not None:
+        for at, key in enumerate([event.key] if event.key else map(keys.typed, event.text or "")):
+            if not self._review:
+                event.text = (event.text or "")[at:]
+                return False
+            if self._query is not None:
                 self._edit_query(self._review, self._query, key)
-            elif self._review:
+            else:
                 self._run_key(self._review, key.chord)
         return True
 

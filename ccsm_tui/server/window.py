@@ -37,12 +37,13 @@ class Window:
     def show(self, sizes: dict[int, tuple[int, int]], focused: int | None) -> None:
         if focused != self.focused:
             self._report_focus(False)
-        for index in [index for index, view in self.views.items() if view.size != sizes.get(index)]:
+        replaced = {index: view for index, view in self.views.items() if view.size != sizes.get(index)}
+        for index in replaced:
             self.drop(index)
         self._prompt_frames = _PROMPT_FRAMES + len(sizes)
         for index, size in sizes.items():
             if index not in self.views and (session := self._server.sessions.at(index)):
-                self._open(session, size)
+                self._open(session, size, replaced.get(index))
         self.use()
         if focused != self.focused:
             self.focused = focused
@@ -53,11 +54,14 @@ class Window:
             self.drop(session.index)
             self._open(session, view.size)
 
-    def _open(self, session: Session, size: tuple[int, int]) -> None:
+    def _open(self, session: Session, size: tuple[int, int], before: View | None = None) -> None:
         pane = self._server.lifecycle.pane_of(session)
         if pane.pty:
             pane.resize(*size)
         view = self.views[session.index] = View(session.index, pane, size, self.refresh, self._copy)
+        if before:  # or the keys that move through scrollback would suddenly go to the agent
+            view.scrollback = before.scrollback
+            view.scrollback.refit()
         view.shows_title = session.record.kind == "custom"
         self.refresh(view)
 

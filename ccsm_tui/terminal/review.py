@@ -24,6 +24,16 @@ class Review:
         self.pattern: re.Pattern[str] | None = None
         self._tint = tint_of(screen)
 
+    def refitted(self, emulator: Emulator) -> "Review":
+        """The same place, in a pane of another size."""
+        fresh = Review(emulator)
+        fresh.pattern = self.pattern
+        if self.top < self.last_top:
+            top, row = (fresh.snapshot.first_row(self.snapshot.line_at(row)) for row in (self.top, self.cursor[0]))
+            fresh.scroll(top - fresh.top)
+            fresh.move_to(row, self.cursor[1])
+        return fresh
+
     def scroll(self, rows: int) -> None:
         self.top = max(0, min(self.top + rows, self.last_top))
         self.cursor = (max(self.top, min(self.cursor[0], self.top + self.height - 1)), self.cursor[1])

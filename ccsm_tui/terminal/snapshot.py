@@ -47,6 +47,9 @@ class Snapshot:
     def line_at(self, row: int) -> int:
         return bisect_right(self._first_rows, row) - 1
 
+    def first_row(self, line: int) -> int:
+        return self._first_rows[min(line, len(self._texts) - 1)]
+
     def _rows_of(self, line: int) -> list[Row]:
         if line >= len(self._history):
             return self._on_screen[line - len(self._history)]
