@@ -36,6 +36,12 @@ class WhyAwake(Request[str | None], tag="why_awake"):
     session: str
 
 
+class AtStake(Request[str | None], tag="at_stake"):
+    """What would be lost by stopping the session now, apart from a turn."""
+
+    session: str
+
+
 class SleepSession(Request[SessionRow], tag="sleep"):
     session: str
     force: bool = False

@@ -69,3 +69,14 @@ def test_what_could_not_be_woken_does_not_sleep(machine):
     assert "no conversation that could be woken" in machine.fails("sleep", 1, "--force")
     machine.ok("stop", 1)
     assert "is stopped" in machine.fails("sleep", 1)
+
+
+def test_stopping_or_archiving_a_sleeper_means_that_nothing_wakes_it(machine):
+    for command in ("stop", "archive"):
+        index = stand_in.start(machine)
+        machine.ok("send", index, "unseen")
+        machine.ok("wait", index, "--for", "done")
+        machine.ok("sleep", index)
+        machine.ok(command, index)
+        assert "when it is resumed" in machine.run("send", index, "later").stderr
+        assert (machine.row(index)["status"], machine.row(index)["unseen"]) == ("stopped", False)

@@ -4,6 +4,7 @@ from ccsm_tui.protocol import sessions as requests
 from ccsm_tui.protocol.rows import SessionRow
 from ccsm_tui.server.connection import Connection
 from ccsm_tui.server.core import Server
+from ccsm_tui.server.session import Session
 
 
 def install(server: Server) -> None:
@@ -25,15 +26,21 @@ def install(server: Server) -> None:
         sessions.update(session, name=sessions.free_name(request.name, owner=session))
         return session.row()
 
+    async def end(session: Session) -> None:
+        await lifecycle.stop(session)
+        if session.record.asleep:  # or the next prompt would start it again
+            sessions.update(session, asleep=False)
+            sessions.set_status(session, "stopped")
+
     async def stop(connection: Connection, request: requests.StopSession) -> SessionRow:
         session = sessions.find(request.session)
-        await lifecycle.stop(session)
+        await end(session)
         return session.row()
 
     async def archive(connection: Connection, request: requests.ArchiveSession) -> SessionRow:
         session = sessions.find(request.session)
         if request.archived:
-            await lifecycle.stop(session)
+            await end(session)
         sessions.update(session, archived=request.archived)
         return session.row()
 

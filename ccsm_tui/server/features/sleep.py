@@ -6,7 +6,7 @@ import time
 
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol.rows import SessionRow
-from ccsm_tui.protocol.status import SleepSession, WhyAwake
+from ccsm_tui.protocol.status import AtStake, SleepSession, WhyAwake
 from ccsm_tui.server.connection import Connection
 from ccsm_tui.server.core import Server
 from ccsm_tui.server.session import Session
@@ -30,6 +30,7 @@ class _Sleep:
                 session.status, session.unseen = "asleep", session.index in unseen
         server.handle(SleepSession, self._on_request)
         server.handle(WhyAwake, lambda connection, request: self._why_awake(sessions.find(request.session)))
+        server.handle(AtStake, lambda connection, request: self._at_stake(sessions.find(request.session)))
         for signal in (sessions.started, sessions.typed_in, sessions.looked_at):
             signal.connect(self._on_used)
         sessions.ended.connect(lambda session, status: self._used.pop(session, None))
@@ -58,20 +59,23 @@ class _Sleep:
 
     def _why_awake(self, session: Session) -> str | None:
         """Raises CcsmError if it cannot sleep at all."""
-        record, tracker = session.record, session.tracker
-        if tracker is None:
+        record = session.record
+        if session.tracker is None:
             raise CcsmError(f"{session.label} is {session.status}, so it cannot be put to sleep")
         cli = self._server.settings.last_good.clis.get(record.cli)
         if not (cli and cli.resume_args if record.kind == "custom" else record.guid):
             raise CcsmError(f"{session.label} has no conversation that could be woken; stop it instead")
         watch_of(self._server).judge(session)
-        if session.status in _BUSY:
-            return _BUSY[session.status]
+        return (
+            _BUSY.get(session.status) or self._at_stake(session) or ("has a prompt queued" if session.queued else None)
+        )
+
+    def _at_stake(self, session: Session) -> str | None:
+        if (tracker := session.tracker) is None:
+            return None
         if tracker.has_draft():
             return "holds a draft"
-        if work := tracker.background_work():
-            return f"is running {work}"
-        return "has a prompt queued" if session.queued else None
+        return f"is running {work}" if (work := tracker.background_work()) else None
 
     async def _on_request(self, connection: Connection, request: SleepSession) -> SessionRow:
         session = self._server.sessions.find(request.session)

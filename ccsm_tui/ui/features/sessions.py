@@ -1,9 +1,12 @@
 """Starting, renaming, stopping and putting away sessions."""
 
+import contextlib
 from typing import TYPE_CHECKING
 
+from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol.places import DescribeMachine
 from ccsm_tui.protocol.sessions import ArchiveSession, ForkSession, RemoveSession, RenameSession, StopSession
+from ccsm_tui.protocol.status import AtStake
 from ccsm_tui.ui.actions import Action
 from ccsm_tui.ui.features.common import choose, confirmed, current, host_in_view, may_interrupt
 from ccsm_tui.ui.features.places import offer_to_delete
@@ -42,15 +45,24 @@ async def _rename(app: "CcsmApp") -> None:
     )
 
 
+async def _may_end(app: "CcsmApp", verb: str) -> bool:
+    key, row = current(app)
+    if row.status in ("idle", "done", "error"):
+        with contextlib.suppress(CcsmError):  # an older server cannot tell
+            if loss := await app.fleet.links[key.host].call(AtStake(row.name)):
+                return await confirmed(app, f"{row.name} {loss}. {verb} it anyway?", verb)
+    return await may_interrupt(app, row, verb)
+
+
 async def _stop(app: "CcsmApp") -> None:
     key, row = current(app)
-    if await may_interrupt(app, row, "Stop"):
+    if await _may_end(app, "Stop"):
         app.spawn(app.fleet.links[key.host].call(StopSession(row.name)))
 
 
 async def _archive(app: "CcsmApp") -> None:
     key, row = current(app)
-    if row.archived or await may_interrupt(app, row, "Archive"):
+    if row.archived or await _may_end(app, "Archive"):
         app.spawn(app.fleet.links[key.host].call(ArchiveSession(row.name, not row.archived)))
         if not row.archived:
             app.panes.forget(key)
