@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -276,3 +277,32 @@ def test_the_user_follows_posts_and_manages_members_in_the_app(machine):
     window.wait_for("bob  [red]live[/]")
     window.type("\x18bob\r")
     wait_for(lambda: not bob.list_channels())
+
+
+def test_a_post_to_a_misspelt_member_goes_to_nobody(machine):
+    ann, bob = together(machine, "ann", "bob")
+    window = machine.open("ann")
+    window.wait_for("1 ann")
+    window.command("c")
+    window.wait_for("Message #team")
+    window.type("@bbo secret\r")
+    window.wait_for("no session is called 'bbo'")
+    window.type("\x15@Bob: for you\r@src/app.py is for all\r")
+    window.wait_for("queued: ann, bob")
+    assert (ann.texts(), bob.texts()) == (["@src/app.py is for all"], ["for you", "@src/app.py is for all"])
+
+
+def test_a_post_can_come_from_standard_input_or_look_like_a_flag(machine):
+    (ann,) = together(machine, "ann")
+    subprocess.run(["ccsm", "channel", "send", "team", "-"], input=b"one\ntwo\n", check=True)
+    machine.ok("channel", "send", "team", "--to", "ann", "--", "--force")
+    assert ann.texts() == ["one\ntwo", "--force"]
+
+
+def test_an_invitation_that_is_taken_back_is_never_typed(machine):
+    ann, index = Caller(machine, "ann"), stand_in.start(machine, name="bob")
+    machine.ok("stop", index)
+    ann.invite_to_channel(channel="team", target_name="bob")
+    machine.wait_for_row(index, queued=1)
+    machine.ok("channel", "remove", "team", "bob")
+    assert machine.row(index)["queued"] == 0

@@ -67,6 +67,7 @@ def install(server: Server) -> None:
             raise CcsmError(f"{agent.name} is not in {channel}")
         channels.uninvite(channel, agent.id)
         channels.leave(channel, agent.id)
+        office.hand_over(agent, (), "read")
         office.announce()
 
     def resume(connection: Connection, request: requests.ResumeChannel) -> None:

@@ -1,5 +1,6 @@
 """The channels, the chosen one's members and messages, and a line to post from."""
 
+import re
 import time
 from collections.abc import Awaitable
 from typing import TYPE_CHECKING
@@ -24,6 +25,13 @@ if TYPE_CHECKING:
 
 _SHOWN, _LONGEST_SHOWN, _NARROW = 100, 2000, 70
 _EMPTY = "No channels yet. Ask an agent to invite another to one, or press Ctrl+N to make one."
+
+
+def _addressed(channel: requests.ChannelRow, text: str) -> requests.PostToChannel:
+    """A word that is no member's name is for the server to refuse, unless it looks like a file."""
+    names = sorted((re.escape(member.name) for member in channel.members), key=len, reverse=True)
+    found = re.fullmatch(rf"@({'|'.join(names)}|[\w-]+)[:,]?(?: +(.*))?", text, re.IGNORECASE)
+    return requests.PostToChannel(channel.name, *((found[2] or "", found[1]) if found else (text, None)))
 
 
 class ChannelsScreen(Dialog[None]):
@@ -134,14 +142,12 @@ class ChannelsScreen(Dialog[None]):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         async def post(request: requests.PostToChannel) -> None:
-            if not await self._try(self._link.call(request)):
-                self._field.value = self._field.value or event.value
+            if not await self._try(self._link.call(request)) and not self._field.value:
+                self._field.insert_text_at_cursor(event.value)
 
         if (channel := self._channel) and event.value.strip():
-            names = sorted((member.name for member in channel.members), key=len, reverse=True)
-            to = next((name for name in names if event.value.startswith(f"@{name} ")), None)
             self._field.value = ""
-            self._ccsm.spawn(post(requests.PostToChannel(channel.name, event.value.removeprefix(f"@{to} "), to)))
+            self._ccsm.spawn(post(_addressed(channel, event.value.strip())))
 
     async def _add_to(self, name: str) -> None:
         inside = {member.name for channel in self._channels if channel.name == name for member in channel.members}
