@@ -42,8 +42,8 @@ class Footer(Lines):
         if app.router.prefix_pressed:
             others = [name for name, action in app.actions.items() if action.hint and name not in _AFTER_PREFIX]
             strip = _keys(prefix, True, (("1-9", "index"), *self._hints((*_AFTER_PREFIX, *others))), width, look)
-        elif self._message or app.panes.hint:
-            strip = strip_of(Text(f" {self._message or app.panes.hint}", look.notice), width, look.base)
+        elif line := (app.router.digits and f"Go to {app.router.digits}…") or self._message or app.panes.hint:
+            strip = strip_of(Text(f" {line}", look.notice), width, look.base)
         elif app.sidebar.has_keyboard:
             actions = () if app.sidebar.is_typing else self._hints(_IN_SIDEBAR)
             strip = _keys("", False, (*app.sidebar.key_hints, *actions), width, look)

@@ -98,7 +98,7 @@ class Panes:
             if show != self._told.get(host):
                 self._told[host] = show
                 link.send(show)
-        if self.focused != self._last_focused:
+        if self.focused != self._last_focused and not app.sidebar.has_keyboard:  # its cursor only passes by
             self.previous, self._last_focused = self._last_focused, self.focused
         if (encoded := to_line(self.layout)) != self._saved:
             self._saved = encoded

@@ -15,8 +15,10 @@ from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol.layout import SessionKey
 from ccsm_tui.terminal.input_decoder import LONGEST_PASTE, Focus, InputEvent, Paste, Reply, Text
 from ccsm_tui.terminal.keys import Key, Mouse, typed
+from ccsm_tui.text import one_line
 from ccsm_tui.ui.actions import Run
 from ccsm_tui.ui.fleet import LOCAL
+from ccsm_tui.ui.sidebar import editing
 from ccsm_tui.ui.widget_input import WidgetInput
 
 if TYPE_CHECKING:
@@ -33,7 +35,8 @@ class Router:
         self._queue: deque[InputEvent] = deque()
         self._catching_up: asyncio.Task[None] | None = None
         self._actions_at_work = 0
-        self._digits, self._digits_until = "", 0.0
+        self.digits = ""  # of an index that may have more
+        self._digits_timer: asyncio.TimerHandle | None = None
         self.prefix_pressed = False
 
     def take(self, event: InputEvent) -> None:
@@ -98,14 +101,33 @@ class Router:
             self._route_key(typed(event.text[0]), Text(event.text[0]))
         elif isinstance(event, Key):
             self._route_key(event, event)
-        elif app.has_dialog or (isinstance(event, Mouse) and not app.stage.take_mouse(event)):
+        elif app.has_dialog:
             self._to_widgets(event)
-        elif isinstance(event, Text | Paste):
+        elif isinstance(event, Text):
             app.panes.take_input(event)
+        elif isinstance(event, Paste):
+            self._end_sequence()
+            self._paste(event)
+        elif isinstance(event, Mouse):
+            if not event.moved:
+                self._end_sequence()
+            if not app.stage.take_mouse(event):
+                self._to_widgets(event)
+
+    def _paste(self, paste: Paste) -> None:
+        app = self._app
+        if app.sidebar.is_typing:
+            editing.set_filter(app, (app.sidebar.filter_text or "") + " ".join(one_line(paste.text).split()))
+        elif app.sidebar.has_keyboard:
+            app.footer.flash("Nothing was pasted: the sidebar has the keyboard")
+        elif app.panes.is_live or app.panes.hint:
+            app.panes.take_input(paste)
+        else:
+            app.footer.flash("Nothing was pasted: nothing is running in this pane")
 
     def _takes_single_keys(self) -> bool:
         app = self._app
-        return self.prefix_pressed or bool(self._digits) or app.sidebar.has_keyboard or not app.panes.is_live
+        return self.prefix_pressed or bool(self.digits) or app.sidebar.has_keyboard or not app.panes.is_live
 
     def _to_widgets(self, event: InputEvent) -> None:
         self._widgets.post(event)
@@ -119,7 +141,7 @@ class Router:
                 self._queue.appendleft(key)
                 key = Key("escape")
             self._to_widgets(key)
-        elif self._extend_index(chord):
+        elif self.digits and self._extend_index(chord):
             pass
         elif self.prefix_pressed:
             self._set_prefix(False)
@@ -147,19 +169,36 @@ class Router:
         if chord in self._app.keymap.after_prefix:
             self.run(self._app.actions[self._app.keymap.after_prefix[chord]].run)
         elif chord.isascii() and chord.isdigit():
-            self._go_to_index(chord)
+            self._add_digit(chord)
 
     def _extend_index(self, chord: str) -> bool:
-        digits, self._digits = self._digits, ""
-        if digits and chord.isascii() and chord.isdigit() and time.monotonic() < self._digits_until:
-            self._go_to_index(digits + chord)
+        """False if the key is for the session that the digits so far name."""
+        if chord.isascii() and chord.isdigit():
+            self._add_digit(chord)
             return True
-        return False
+        if chord == "escape":
+            self._set_digits("")
+        self._end_sequence()
+        return chord in ("enter", "escape")
 
-    def _go_to_index(self, digits: str) -> None:
-        """Goes at once, and listens for one more digit only if a longer index begins this way."""
-        indexes = [str(key.number) for key in self._app.fleet.rows if key.host == LOCAL]
+    def _add_digit(self, digit: str) -> None:
+        """Waits only if a longer index begins this way: going to 1 on the way to 12 would wake it or mark it seen."""
+        self._set_digits(digits := self.digits + digit)
+        indexes = (str(key.number) for key in self._app.fleet.rows if key.host == LOCAL)
         if any(index.startswith(digits) and index != digits for index in indexes):
-            self._digits, self._digits_until = digits, time.monotonic() + _SECOND_DIGIT_SECONDS
-        if digits in indexes or not self._digits:
+            self._digits_timer = asyncio.get_running_loop().call_later(_SECOND_DIGIT_SECONDS, self._end_sequence)
+        else:
+            self._end_sequence()
+
+    def _set_digits(self, digits: str) -> None:
+        if self._digits_timer:
+            self._digits_timer.cancel()
+        self.digits = digits
+        self._app.footer.redraw()
+
+    def _end_sequence(self) -> None:
+        if self.prefix_pressed:
+            self._set_prefix(False)
+        if digits := self.digits:
+            self._set_digits("")
             self._app.go_to(SessionKey(LOCAL, int(digits)))

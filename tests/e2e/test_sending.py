@@ -71,6 +71,15 @@ def test_a_paste_that_the_user_has_typed_after_is_left_to_them(machine):
     assert recorded(machine) == ["badly timed, mine"]
 
 
+def test_a_paste_that_shows_only_much_later_is_still_sent(machine):
+    stand_in.start(machine, "--cramped")
+    machine.ok("send", 1, "no room for this")
+    machine.wait_for_row(1, held="its input box is not on screen")
+    (machine.project / "room").touch()
+    machine.wait_for_row(1, queued=0)
+    assert recorded(machine) == ["no room for this"]
+
+
 def test_a_crash_before_the_record_sends_again(machine):
     stand_in.start(machine, "--slow-record")
     for text in ("one", "two"):
@@ -127,7 +136,9 @@ def test_a_prompt_can_come_from_standard_input(machine):
     stand_in.start(machine)
     subprocess.run(["ccsm", "send", "--wait", "1", "-"], input=b"\xef\xbb\xbfone\r\ntwo\r\n", check=True)
     machine.ok("send", "--wait", 1, "--", "--looks like a flag")
-    assert recorded(machine) == ["one\ntwo", "--looks like a flag"]
+    machine.ok("send", 1, "--wait", "--", "-x")
+    machine.ok("send", "--wait", "--", 1, "-y")
+    assert recorded(machine) == ["one\ntwo", "--looks like a flag", "-x", "-y"]
 
 
 def test_bad_prompts_are_refused(machine):
@@ -158,3 +169,15 @@ def test_a_line_that_the_terminal_would_cut_is_not_written(machine):
     machine.new("--", "cat")
     assert "bytes a line" in machine.fails("send", "--wait", 1, "x" * 5000)
     assert "x" not in machine.screen(1)
+
+
+def test_a_prompt_that_failed_can_be_dropped_in_the_app(machine):
+    machine.new("--", "cat")
+    machine.fails("send", "--wait", 1, "x" * 5000)
+    window = machine.open(1)
+    window.wait_for("not delivered")
+    window.command("pdrop queued\r")
+    window.wait_for("y drop")
+    window.type("y")
+    machine.wait_for_row(1, problem=None)
+    assert states(machine) == []

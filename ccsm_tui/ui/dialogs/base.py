@@ -17,7 +17,7 @@ from textual.screen import ModalScreen
 from textual.strip import Strip
 from textual.style import Style
 from textual.widget import Widget
-from textual.widgets import Input, OptionList, Static
+from textual.widgets import Input, OptionList, Static, TextArea
 
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.text import one_line
@@ -45,6 +45,10 @@ class Field(Input):
         """As it is drawn. A path can hold anything."""
         return Text(one_line(self.value), no_wrap=True, overflow="ignore", end="")
 
+    def on_paste(self, event: events.Paste) -> None:
+        """Before Textual's own handler, which keeps only the first line."""
+        event.text = " ".join(filter(None, event.text.splitlines()))
+
 
 class Menu(OptionList):
     """A list whose cursor shows in reverse, which suits any terminal's colours but which Textual leaves out."""
@@ -63,7 +67,7 @@ class Menu(OptionList):
 
 
 class Dialog(ModalScreen[Answer | None]):
-    """Subclasses give `body`. Esc or a click outside answers None."""
+    """Subclasses give `body`. Esc answers None, and so does a click outside unless a long text would be lost."""
 
     BINDINGS = [Binding("escape,ctrl+c", "cancel", "Cancel", priority=True)]
     DEFAULT_CSS = """
@@ -116,7 +120,8 @@ class Dialog(ModalScreen[Answer | None]):
             self.dismiss(value)
 
     def on_click(self, event: events.Click) -> None:
-        if event.widget is self:
+        # The click may have been meant only to bring the terminal to the front.
+        if event.widget is self and not any(area.text and not area.read_only for area in self.query(TextArea)):
             self.dismiss_from_outside()
 
     def dismiss_from_outside(self) -> None:

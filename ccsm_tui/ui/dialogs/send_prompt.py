@@ -79,7 +79,7 @@ class SendPromptDialog(Dialog[list[str]]):
             (f" {row.index:>2} ", look.muted),
             (f"{GLYPHS[row.status]} ", look.status[row.status]),
             name,
-            (f"  {one_line(row.cli)} · {row.status}", look.muted),
+            (one_line("  " + f"@{key.host} · " * bool(key.host) + f"{row.cli} · {row.status}"), look.muted),
         )
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:

@@ -17,6 +17,9 @@ Answer = TypeVar("Answer")
 
 def current(app: "CcsmApp") -> tuple[SessionKey, SessionRow]:
     """The session that an action applies to."""
+    sidebar = app.sidebar
+    if sidebar.heading or ((sidebar.shows_archive or sidebar.filter_text) and sidebar.cursor not in sidebar.order):
+        raise CcsmError("The cursor is not on a session")
     if app.panes.focused is None or app.panes.focused_row is None:
         raise CcsmError("This pane has no session")
     return app.panes.focused, app.panes.focused_row

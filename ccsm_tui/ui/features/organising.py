@@ -30,6 +30,11 @@ def install(app: "CcsmApp") -> None:
     async def fetch() -> None:
         show(await app.fleet.local.call(ListFolders()))
 
+    def stay_in_archive() -> None:
+        if app.sidebar.shows_archive and not app.sidebar.heading:
+            editing.keep_cursor_listed(app)
+
+    app.fleet.listeners.append(stay_in_archive)
     app.fleet.local.listen(FoldersChanged, lambda event: show(event.folders))
     app.spawn(fetch())
 
@@ -85,8 +90,7 @@ def _filter(app: "CcsmApp") -> None:
 def _archive_view(app: "CcsmApp") -> None:
     app.sidebar.shows_archive = not app.sidebar.shows_archive
     app.focus_sidebar(True)
-    if app.sidebar.order and app.sidebar.cursor not in app.sidebar.order:
-        app.sidebar.go_to(app.sidebar.order[0])
+    editing.keep_cursor_listed(app)
 
 
 ACTIONS = [

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ccsm_tui.protocol.delivery import CancelPrompts
+from ccsm_tui.protocol.delivery import CancelPrompts, ListPrompts
 from ccsm_tui.ui.actions import Action
 from ccsm_tui.ui.features.common import confirmed, current
 
@@ -21,10 +21,11 @@ async def _send(app: "CcsmApp") -> None:
 
 async def _cancel(app: "CcsmApp") -> None:
     key, row = current(app)
-    if not row.queued:
+    link = app.fleet.links[key.host]
+    if not (prompts := await link.call(ListPrompts(row.name))):  # with those that failed
         app.footer.flash(f"{row.name} has no queued prompts")
-    elif await confirmed(app, f"Drop the prompts that are queued for {row.name} ({row.queued})?", "Drop"):
-        await app.fleet.links[key.host].call(CancelPrompts(row.name))
+    elif await confirmed(app, f"Drop the prompts that {row.name} has not had ({len(prompts)})?", "Drop"):
+        await link.call(CancelPrompts(row.name))
 
 
 ACTIONS = [

@@ -52,12 +52,21 @@ def step(app: "CcsmApp", by: int) -> None:
 
 
 def _type(app: "CcsmApp", key: Key) -> None:
-    sidebar, text = app.sidebar, app.sidebar.filter_text or ""
+    text = app.sidebar.filter_text or ""
     if key.chord == "backspace":
-        sidebar.filter_text = text[:-1]
+        set_filter(app, text[:-1])
     elif key.character.isprintable() and not key.modifiers & ~SHIFT:
-        sidebar.filter_text = (text + key.character)[:_LONGEST_FILTER]
-    sidebar.redraw()
+        set_filter(app, text + key.character)
+
+
+def set_filter(app: "CcsmApp", text: str) -> None:
+    app.sidebar.filter_text = text[:_LONGEST_FILTER]
+    app.sidebar.redraw()
+    keep_cursor_listed(app)
+
+
+def keep_cursor_listed(app: "CcsmApp") -> None:
+    sidebar = app.sidebar
     if sidebar.order and sidebar.cursor not in sidebar.order:
         sidebar.go_to(sidebar.order[0])
 
