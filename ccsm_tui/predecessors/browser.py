@@ -4,18 +4,20 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from ccsm_tui.agents.guids import as_guid
 from ccsm_tui.agents.homes import HOMES
+from ccsm_tui.agents.turns import mended
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.predecessors.found import Found, FoundSession, read
 
 TITLE = "ccsm for the browser"
 Entry = TypeVar("Entry")
+_Filled = Annotated[str, Meta(min_length=1)]
 
 
 class _Config(Struct, rename="lower"):
@@ -26,13 +28,13 @@ class _Config(Struct, rename="lower"):
 
 
 class _Repo(Struct, rename="lower"):
-    url: str
+    url: _Filled
     name: str = ""
     defaultSelected: bool = False
 
 
 class _Cli(Struct, rename="lower"):
-    id: str
+    id: _Filled
     command: str = ""
     args: list[str] = []
     type: str = "other"
@@ -48,7 +50,7 @@ class _Folder(Struct, rename="lower"):
 
 class _Session(Struct, rename="lower"):
     id: str | int
-    cwd: str
+    cwd: _Filled
     cliId: str = ""
     title: str = ""
     workspace: str = ""
@@ -103,7 +105,8 @@ def load(folder: Path) -> Found:
 
 def _json(file: Path, kind: type) -> Any:
     try:
-        value = json.loads(text) if (text := read(file)).strip() else kind()
+        # JavaScript cuts a title in the middle of an emoji, and no file or database of ours takes the half.
+        value = json.loads(mended(text.encode())) if (text := read(file)).strip() else kind()
     except (ValueError, RecursionError) as error:
         raise CcsmError(f"{file} is not valid JSON: {error}") from error
     if not isinstance(value, kind):

@@ -86,15 +86,17 @@ async def _workspace(connection: Connection, given: list[str] | None, cwd: str) 
     async def bring(repo: Repo, step: Step) -> None:
         async with turns:
             progress.report(step, "fetching" if (path / repo.name).exists() else "cloning", None)
-            await progress.see_through(
-                step, clones.bring(repo, path, connection.environment, partial(progress.report, step))
-            )
+            try:
+                await clones.bring(repo, path, connection.environment, partial(progress.report, step))
+            except clones.StuckError:
+                places.passed_over.add(path)
+                raise
 
     async def bring_all() -> None:
         # One failure does not stop the others, so that trying again has less to do.
         async with asyncio.TaskGroup() as group:
             for repo, step in zip(wanted, progress.steps, strict=True):
-                group.create_task(bring(repo, step))
+                group.create_task(progress.see_through(step, bring(repo, step)))
 
     try:
         with places.holding(path):

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.store.settings import Repo
-from ccsm_tui.workspaces.git import Checkout, Environment
+from ccsm_tui.text import short_path
+from ccsm_tui.workspaces.git import Checkout, Environment, GitError
 from ccsm_tui.workspaces.layout import PARTIAL
 from ccsm_tui.workspaces.streaming import follow
 from ccsm_tui.workspaces.unsaved import note_as_pushed
@@ -26,6 +27,10 @@ _SHARES = {
     "Updating files": (0.9, 0.1),
 }
 _MOST_SILENCE = 300
+
+
+class StuckError(CcsmError):
+    """The fault is in the clone, so trying it again would not help."""
 
 
 async def bring(repo: Repo, workspace: Path, environment: Environment, report: Report) -> None:
@@ -58,7 +63,11 @@ def _return_to_default_branch(clone: Checkout) -> None:
     """The clone held nothing unpushed, so moving the branch loses nothing."""
     if upstream := clone.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"):
         branch = upstream.removeprefix("refs/remotes/origin/")
-        clone.run("checkout", "--quiet", "--no-overwrite-ignore", "--track", "-B", branch, upstream, "--")
+        try:
+            clone.run("checkout", "--quiet", "--no-overwrite-ignore", "--track", "-B", branch, upstream, "--")
+        except GitError as error:
+            where = short_path(str(clone.path))
+            raise StuckError(f"in {where}: {error}; trying again takes another workspace") from error
     note_as_pushed(clone)
 
 

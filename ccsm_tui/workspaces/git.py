@@ -16,7 +16,15 @@ Environment = Mapping[str, str]
 _OTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "0"}
 _CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@")
-_CHATTER = ("hint:", "Cloning into", "Preparing worktree", "Please make sure you have", "and the repository exists")
+_CHATTER = (
+    "hint:",
+    "Cloning into",
+    "Preparing worktree",
+    "Please make sure you have",
+    "and the repository exists",
+    "Please move or remove them",
+    "Aborting",
+)
 # A folder's own configuration may name a program as its monitor.
 _OPTIONS = ["--no-optional-locks", "-c", "core.fsmonitor=false"]
 _PATIENCE = 120

@@ -38,6 +38,7 @@ class Places:
         self._registry, self._user_of = registry, user_of
         self._made = registry.fact("places", dict[str, Place]) or {}
         self._held: set[Path] = set()
+        self.passed_over: set[Path] = set()  # they could not be brought up to date
         # Awaited before a place is deleted or given to other work.
         self.before_letting_go: list[Callable[[Path], Awaitable[None]]] = []
 
@@ -54,6 +55,7 @@ class Places:
         self._save(self._made | {str(path): place})
 
     def forget(self, path: Path) -> None:
+        self.passed_over.discard(path)
         self._save({other: place for other, place in self._made.items() if other != str(path)})
 
     def _save(self, made: dict[str, Place]) -> None:
@@ -82,7 +84,7 @@ class Places:
         """Hold it before anything else is awaited."""
         ours = [path for path, place in self.all().items() if place.kind == "workspace" and path.parent == work_folder]
         for path in sorted(ours, key=lambda path: (len(path.name), path.name)):
-            if not self._occupant(path):
+            if not (path in self.passed_over or self._occupant(path)):
                 with self.holding(path):
                     await self._let_go(path)
                     fits = await asyncio.to_thread(_is_reusable, path, wanted, environment)

@@ -6,6 +6,7 @@ import pytest
 
 from tests.history.writers import WRITERS, Claude
 from tests.support.agents import transcripts_holding
+from tests.support.made_up import MadeUp
 from tests.support.repos import commit, repository
 from tests.support.waiting import wait_for
 
@@ -163,3 +164,12 @@ def test_the_diff_of_a_snapshots_branch_has_its_commits(machine, adopt):
     machine.ok("branch", "s", "-d")
     commit(repo, {"its-work": "x\n"})
     assert "its-work" in machine.ok("diff", 2, "--stat")
+
+
+def test_a_session_whose_conversation_is_in_doubt_is_not_copied(machine):
+    agents = MadeUp(machine)
+    other, (index, _, _) = agents.written_outside("claude", "the wrong one"), agents.stopped("claude", "the right one")
+    machine.ok("resume", index, "--detach", env={"OPENS": other})
+    machine.wait_for_row(index, remedy="identify")
+    for words in (["branch", index, "-d"], ["new", "-d", "--fork", index]):
+        assert "ccsm identify 1" in machine.fails(*words)

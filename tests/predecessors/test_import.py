@@ -133,3 +133,20 @@ def test_the_first_run_offers_it_and_the_session_resumes(machine):
     window.wait_for("Stopped")
     window.type("\r")
     assert agents.showing("old work") == guid
+
+
+def test_half_an_emoji_and_nameless_entries_do_not_stop_the_rest(machine):
+    config = {
+        "defaultCliId": "shell",
+        "clis": [{"id": ""}, {"id": "shell", "command": "claude", "type": "claude"}],
+        "repos": [{"url": "https://host/a/api"}, {"url": "https://me:hunter2@host/b/api"}],
+    }
+    sessions = [{"id": 1, "cwd": "/x", "title": "cut \ud83d"}, {"id": 2, "cwd": ""}]
+    (folder := machine.home / ".ccsm").mkdir()
+    for name, content in (("config.json", config), ("sessions.json", sessions)):
+        (folder / name).write_text(json.dumps(content))
+    for _ in range(2):
+        said = machine.run("import").stderr
+        assert all(text in said for text in ("cli 1", "session 2", "https://host/b/api")) and "hunter2" not in said
+    assert listed(machine, "name", "cli") == [("cut ?", "shell-imported")]
+    assert SettingsFile(Paths().settings).require().default_cli == "shell-imported"

@@ -142,3 +142,15 @@ def test_a_cut_diff_still_lists_every_file(machine, monkeypatch):
 def test_a_file_gets_the_lexer_that_pygments_would_choose():
     for name in ("a.py", "a.h", "a.m", "a.php5", "Makefile.am", "CMakeLists.txt", "a.txt", "a.html", "unknown"):
         assert type(_lexer(name)) is (find_lexer_class_for_filename(name) or type(None))
+
+
+def test_the_diff_screen_shows_wide_names_old_names_and_changed_line_ends(machine):
+    repo = repository(machine.project, {"before": "same\n" * 9, "dos": "kept\r\nold\r\n", "ends": "both\r\n"})
+    window = machine.open("new", "--cli", "shell")
+    window.wait_for("shell")
+    (repo / "before").rename(repo / "after")
+    commit(repo, {"dos": "kept\r\nnew\r\n", "ends": "both\n", "長" * 20 + "/z.py": ""})
+    window.command("D")
+    for text in ("renamed from before", "- both␍", "+ both ", "+ new ", "…長"):
+        window.wait_for(text)
+    assert window.wait_for("/z.py")[0] < 36

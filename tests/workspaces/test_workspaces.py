@@ -241,3 +241,12 @@ def test_a_workspace_that_a_sessions_option_names_is_not_handed_out(machine, api
     path = left(machine, api)
     machine.new("--", "true", f"--add-dir={path}/api")
     assert start(machine, api)[1] != path
+
+
+def test_a_workspace_that_cannot_be_brought_up_to_date_stands_in_the_way_only_once(machine, api):
+    path = left(machine, api)
+    (path / "api" / ".env").write_text("mine")
+    commit(api, {".gitignore": "", ".env": "theirs"})
+    said = machine.fails("new", "-d", "--cli", "shell", "--repo", api)
+    assert start(machine, api)[1] != path and (path / "api" / ".env").read_text() == "mine"
+    assert ".env" in said and "another workspace" in said

@@ -15,6 +15,7 @@ from ccsm_tui.server.connection import Connection
 from ccsm_tui.server.core import Server
 from ccsm_tui.server.sidebar_folders import folders_of
 from ccsm_tui.store.settings import Settings
+from ccsm_tui.workspaces.git import without_credentials
 
 _SOURCES = {"ccsm": browser, "claudecm": claudecm}
 
@@ -71,11 +72,14 @@ class _Import:
         self._brought.add(key)
         return is_new
 
-    def _set(self, keys: list[str], value: object, label: str) -> None:
+    def _set_once(self, key: str, keys: list[str], value: object, label: str) -> None:
+        if not self._is_new(key):
+            return
         try:
             self._server.settings.change(keys, value)
             self._result.settings.append(label)
         except CcsmError as error:
+            self._brought.remove(key)
             self._result.problems.append(f"{label} was left out: {str(error).split(': ', 1)[-1]}")
 
     def _take_settings(self) -> None:
@@ -84,16 +88,16 @@ class _Import:
             ours, theirs = file.require().clis.get(name), Settings.with_cli(name, entry).clis[name]
             if ours not in (None, theirs) and (ours != defaults.clis.get(name) or ours.kind != theirs.kind):
                 self._cli_names[name] = name = f"{name}-imported"
-            if file.require().clis.get(name) != theirs and self._is_new(f"cli:{name}"):
-                self._set(["clis", name], {"command": theirs.command} | entry, f"the CLI {name}")
+            if file.require().clis.get(name) != theirs:
+                self._set_once(f"cli:{name}", ["clis", name], {"command": theirs.command} | entry, f"the CLI {name}")
         for repo in self._found.repos:
-            saved = file.require().repos
-            if all(other.url != repo["url"] for other in saved) and self._is_new(f"repo:{repo['url']}"):
-                self._set(["repos"], [*saved, repo], f"the repo {repo['name']}".strip())
-        for key, value in self._found.settings.items():
-            is_unset = getattr(file.require(), key) == getattr(defaults, key) != value
-            if value and is_unset and self._is_new(key):
-                self._set([key], value, key)
+            saved, label = file.require().repos, f"the repo {repo['name'] or without_credentials(str(repo['url']))}"
+            if all(other.url != repo["url"] for other in saved):
+                self._set_once(f"repo:{repo['url']}", ["repos"], [*saved, repo], label)
+        for key, given in self._found.settings.items():
+            value = self._cli_names.get(given, given) if key == "default_cli" else given
+            if value and getattr(file.require(), key) == getattr(defaults, key) != value:
+                self._set_once(key, [key], value, key)
 
     def _take_session(self, found: FoundSession) -> None:
         server, result, guid = self._server, self._result, found.guid

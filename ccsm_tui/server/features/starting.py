@@ -15,6 +15,7 @@ from ccsm_tui.server.context.lineage import lineage_of
 from ccsm_tui.server.core import Server
 from ccsm_tui.server.features.snapshots import branch
 from ccsm_tui.server.session import Session
+from ccsm_tui.server.tracking import doubt_text
 from ccsm_tui.store.records import SessionRecord
 from ccsm_tui.store.settings import Cli
 from ccsm_tui.terminal.emulator import MOST_COLUMNS, MOST_LINES, fit
@@ -65,6 +66,8 @@ async def _fork(connection: Connection, request: ForkSession) -> SessionRow:
     parent = session.record
     if parent.kind != "custom" and not parent.has_transcript:
         raise CcsmError(f"{session.label} has no conversation to fork yet")
+    if doubt := doubt_text(session):
+        raise CcsmError(doubt)
     if not LAUNCHERS[parent.kind].CAN_FORK:
         return await branch(connection, Branch(str(session.index), request.name))
     inherited = {name: getattr(parent, name) for name in ("cli", "kind", "cwd", "command", "env", "size", "folder")}

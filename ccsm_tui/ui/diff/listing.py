@@ -17,6 +17,7 @@ from ccsm_tui.text import one_line
 from ccsm_tui.ui.look import Look
 
 _HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)\S* @@ ?(.*)")
+_OLD_NAME = re.compile(r"\nrename from (.*)")
 _WILDCARD = re.compile(r"[*?[]")
 _BLOCK, _LONGEST_COLOURED, _LONGEST_LINE = 60, 400, 2000
 # The terminal's own sixteen colours, as in the panes.
@@ -69,6 +70,8 @@ class Listing:
         file, place = self.files[at], number - self.starts[at] - 1
         if place < 0:
             note = f"  {file.note}" * bool(file.note)
+            if "renamed" in note and (found := _OLD_NAME.search(file.patch)):
+                note = note.replace("renamed", f"renamed from {one_line(found[1])}")
             heading = Text.assemble((one_line(file.path), look.accent), counts(file.added, file.removed, look))
             return heading.append(note, look.muted), Text(), look.plain
         if place >= len(lines := self._lines(at)):
@@ -84,8 +87,12 @@ class Listing:
 
     def _numbered(self, at: int) -> list[tuple[int, str, str]]:
         lines, old, new = [], 0, 0
-        for line in self._hunks[at].split("\n")[:-1]:
-            sign, text = line[:1] or " ", one_line(line[1:_LONGEST_LINE].removesuffix("\r").expandtabs(4))
+        source = self._hunks[at].split("\n")[:-1]
+        # A carriage return is worth showing only where some lines lack it.
+        ending = "␍" * any(line[:1] in "+- " and not line.endswith("\r") for line in source)
+        for line in source:
+            line = line[:-1] + ending if line.endswith("\r") else line
+            sign, text = line[:1] or " ", one_line(line[1:_LONGEST_LINE].expandtabs(4))
             if hunk := _HUNK.match(sign + text):
                 old, new, text = int(hunk[1]), int(hunk[2]), hunk[3]
             lines.append((old if sign == "-" else new, sign, text))

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
@@ -19,6 +20,12 @@ if TYPE_CHECKING:
     from ccsm_tui.ui.app import CcsmApp
 
 _NARROW, _WIDEST_LIST, _LINES_PER_NOTCH = 76, 36, 3
+
+
+def _end_of(path: str, room: int) -> str:
+    if cell_len(path) <= room:
+        return path
+    return "…" + next((path[at:] for at in range(len(path)) if cell_len(path[at:]) < room), "")
 
 
 class _View(Widget):
@@ -54,9 +61,8 @@ class _View(Widget):
         look, entry = self._look, Text()
         if at < len(self.listing.files):
             file = self.listing.files[at]
-            right, name = counts(file.added, file.removed, look), one_line(file.path)
-            room = width - 4 - right.cell_len
-            name = name if len(name) <= room else "…" + name[1 - room :]
+            right = counts(file.added, file.removed, look)
+            name = _end_of(one_line(file.path), width - 4 - right.cell_len)
             is_here = at == self.listing.file_at(self.top)
             entry = spread(Text(f"▌{name}", look.accent) if is_here else Text(f" {name}"), right, width - 3)
         return Strip.join([strip_of(entry, width - 2, look.base), strip_of(Text("│", look.border), 2, look.base)])

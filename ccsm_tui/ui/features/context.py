@@ -131,18 +131,17 @@ async def _checkpoint(app: "CcsmApp") -> None:
     await edit(app, f"Checkpoint of {row.name}", "What the agent would be given back after a compaction.", text, None)
 
 
+def _note_as_option(note: requests.Note) -> tuple[str, str, requests.Note]:
+    """The request is repeated whole at the end, where the filter finds it."""
+    request, _, rest = note.text.removeprefix("Request: ").partition("\n")
+    return request[:44], f"{note.cli} · {age(time.time() - note.time)} · {rest} · {request}", note
+
+
 async def _memory(app: "CcsmApp") -> None:
     link, row = app.fleet.links[host_in_view(app)], app.panes.focused_row
     cwd = row.cwd if row else app.cwd
     while notes := await link.call(requests.ListNotes(cwd)):
-        options = [
-            (
-                n.text.removeprefix("Request: ").partition("\n")[0][:44],
-                f"{n.cli} · {age(time.time() - n.time)} · {n.text}",
-                n,
-            )
-            for n in notes
-        ]
+        options = [_note_as_option(note) for note in notes]
         if not (note := await choose(app, f"Memory of {short_path(cwd)}", options)):
             return
         text = await edit(
