@@ -1,6 +1,7 @@
 """Keeping a copy of one file. The copy of a transcript only ever grows."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -8,6 +9,7 @@ from typing import IO, NamedTuple
 from ccsm_tui.safety import files
 
 _SAMPLE = 4096
+_TIMESTAMP = re.compile(rb'"timestamp": ?"([^"]+)"')
 
 
 class _Mark(NamedTuple):
@@ -35,16 +37,38 @@ def _begin_alike(first: IO[bytes], second: IO[bytes]) -> bool:
     return lines[0] == lines[1]
 
 
+def _has_hole(source: IO[bytes], kept: IO[bytes]) -> bool:
+    """A power cut can leave a file its length, with zeros for what had not reached the disk."""
+    holes = [b"\0" in _sample(file, os.fstat(file.fileno()).st_size) for file in (source, kept)]
+    return holes == [True, False]
+
+
+def _times(file: IO[bytes]) -> set[bytes]:
+    file.seek(0)
+    return {time for line in file for time in _TIMESTAMP.findall(line)}
+
+
+def _is_rewritten(source: IO[bytes], kept: IO[bytes]) -> bool:
+    """As by a change of format, which keeps the records' times. One that was deleted and begun again has others."""
+    if _begin_alike(source, kept) or _has_hole(source, kept):
+        return False
+    new, old = _times(source), _times(kept)
+    return not (new and old and new.isdisjoint(old))
+
+
 def set_aside(copy: Path) -> None:
     copy.rename(files.free_name(copy.with_name(f"{copy.name}.old")))
 
 
 def is_damaged(original: Path, copy: Path) -> bool:
-    """Whether the original was cut short, or deleted and then begun again by a CLI that was still running."""
-    size = original.stat().st_size
-    if original.suffix != ".jsonl" or size >= copy.stat().st_size:
+    """Whether the original was cut short, zeroed, or deleted and then begun again by a CLI that was still running."""
+    if original.suffix != ".jsonl":
         return False
     with original.open("rb") as source, copy.open("rb") as kept:
+        if _has_hole(source, kept):
+            return True
+        if (size := original.stat().st_size) >= copy.stat().st_size:
+            return False
         if _sample(source, size) == _sample(kept, size):
             return True
         first = source.readline()
@@ -74,8 +98,8 @@ class Mirror:
                 shutil.copyfileobj(source, kept, 1 << 20)
             elif mark and _sample(source, mark.offset) == mark.sample:
                 self._append_lines(source, mark.offset, kept, copy, known=set())
-            elif size >= kept_size and not _begin_alike(source, kept):
-                # Rewritten whole, as by a change of format. The two do not mix, so the old copy is set aside.
+            elif size >= kept_size and _is_rewritten(source, kept):
+                # The two formats do not mix, so the old copy is set aside.
                 kept.close()  # Windows renames no open file
                 set_aside(copy)
                 files.copy(original, copy)

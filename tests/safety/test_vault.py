@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ccsm_tui.safety.mirror import Mirror
+from ccsm_tui.safety.mirror import Mirror, is_damaged
 from tests.support.made_up import copies_holding, resuming
 from tests.support.waiting import wait_for
 
@@ -15,6 +15,8 @@ DAMAGE = {
     "emptied": lambda path: path.write_bytes(b""),
     "cut short": lambda path: path.write_bytes(path.read_bytes()[:40]),
     "zeroed": lambda path: path.write_bytes(b"\0" * 40),
+    "all zeroed": lambda path: path.write_bytes(b"\0" * path.stat().st_size),
+    "end zeroed": lambda path: path.write_bytes(path.read_bytes()[:-40] + b"\0" * 40),
     "folder gone": lambda path: shutil.rmtree(path.parent),
 }
 
@@ -45,6 +47,16 @@ def test_a_transcript_deleted_under_a_running_agent_gets_its_beginning_back(mach
     machine.ok("stop", index)
     agents.resume(index)
     assert [json.loads(line)["message"]["content"] for line in transcript.open()] == ["first words", "later"]
+
+
+@pytest.mark.parametrize(("times", "is_begun_again"), [((2, 3, 4), True), ((2, 1, 3), False)])
+def test_a_longer_transcript_that_was_begun_again_is_told_from_one_that_was_rewritten(tmp_path, times, is_begun_again):
+    original, copy, mirror = tmp_path / "a.jsonl", tmp_path / "kept" / "a.jsonl", Mirror()
+    original.write_text(first := '{"timestamp":"2027-01-01","was":"first"}\n')
+    mirror.update(original, copy)
+    original.write_text(later := "".join(f'{{"timestamp":"2027-01-0{day}"}}\n' for day in times))
+    mirror.update(original, copy)
+    assert (copy.read_text(), is_damaged(original, copy)) == (first * is_begun_again + later, is_begun_again)
 
 
 def test_sidecars_and_a_parents_tool_results_come_back_too(machine, agents):
