@@ -14,7 +14,7 @@ from ccsm_tui.safety.vault import Vault
 _SEARCH_SECONDS, _SEARCH_DEPTH = 0.5, 4
 
 
-def likely_place(old: str, inode: int | None) -> str | None:
+def likely_place(old: str, inode: int | None, last_seen: float) -> str | None:
     """A nearby folder that is the same one renamed, or failing that has the same name."""
     deadline, namesake = time.monotonic() + _SEARCH_SECONDS, None
     above = [str(folder) for folder in Path(old).parents if folder.is_dir()][:2]
@@ -26,7 +26,7 @@ def likely_place(old: str, inode: int | None) -> str | None:
                 if entry.path in seen or entry.name[0] == "." or not entry.is_dir(follow_symlinks=False):
                     continue
                 seen.add(entry.path)
-                if entry.inode() == inode:
+                if entry.inode() == inode and _existed_at(entry.path, last_seen):
                     return entry.path
                 namesake = namesake or (entry.path if entry.name == os.path.basename(old) else None)
                 if depth < _SEARCH_DEPTH and entry.name != "node_modules":
@@ -34,12 +34,31 @@ def likely_place(old: str, inode: int | None) -> str | None:
     return namesake
 
 
+def _existed_at(folder: str, when: float) -> bool:
+    """A deleted folder's inode goes to the next that is made. A rename leaves the times of what is inside."""
+    with os.scandir(folder) as entries:
+        times = [entry.stat(follow_symlinks=False).st_ctime for entry in entries]
+    return min(times, default=os.path.getmtime(folder)) <= when
+
+
+def _of_namesakes(kind: str, home: Path, old: str) -> set[str]:
+    """The conversations of other projects that the CLI files in the same place, as Claude does `a.b` and `a-b`."""
+    storage = STORAGES[kind]
+    return {
+        guid
+        for guid, path in storage.filed_under(home, old)
+        if (cwd := storage.header(path).cwd) != old and os.path.isdir(cwd) and storage.is_of_project(home, path, cwd)
+    }
+
+
 def move_conversations(vault: Vault, kind: str, home: Path, old: str, new: str, guids: Collection[str]) -> list[Path]:
     """These, and if the old folder has gone all its others too. Returns the transcripts that moved."""
     storage, is_gone = STORAGES[kind], not os.path.isdir(old) or os.path.realpath(old) != old
-    moving = set(guids) | {guid for guid, _ in (storage.transcripts(home, old) if is_gone else ())}
+    others = {guid for guid, _ in storage.transcripts(home, old)} if is_gone else set()
+    foreign = _of_namesakes(kind, home, old) - set(guids) if is_gone else set()
+    moving = set(guids) | (others - foreign)
     moving -= IDENTITIES[kind].open_conversations(home).keys()
     with vault.lock:
         # The copies go too, or a resume would put a transcript back in the old place.
         storage.relocate(vault.shelf(kind, home), old, new, moving, False)
-        return storage.relocate(home, old, new, moving, is_gone)
+        return storage.relocate(home, old, new, moving, is_gone and not foreign)

@@ -1,6 +1,7 @@
 import json
 import shutil
 
+from ccsm_tui.safety.relocate import likely_place
 from tests.support.agents import transcripts_holding
 
 
@@ -42,6 +43,26 @@ def test_claudes_memory_and_other_conversations_move_with_the_project(machine, a
     moved.unlink()
     agents.resume(index)
     assert transcripts_holding(machine, "hello") == [moved]
+
+
+def test_a_project_that_claude_files_under_the_same_name_keeps_its_own(machine, agents):
+    for name in ("项目", "工作"):
+        (machine.project / name).mkdir()
+    _, _, staying = agents.stopped("claude", "stays", cwd=machine.project / "工作")
+    index, _, going = agents.stopped("claude", "goes", cwd=machine.project / "项目")
+    assert staying.parent == going.parent
+    (memory := staying.with_name("memory")).mkdir()
+    (memory / "MEMORY.md").write_text("shared")
+    machine.ok("relocate", index, (machine.project / "项目").rename(machine.project / "new"))
+    assert {path for path in staying.parent.rglob("*") if path.is_file()} == {staying, memory / "MEMORY.md"}
+    assert transcripts_holding(machine, "goes")[0].parent.name.endswith("-demo-new")
+
+
+def test_a_folder_that_was_given_a_deleted_projects_inode_is_not_suggested(machine):
+    (file := machine.project / "file").touch()
+    gone, inode, made = str(machine.project.with_name("gone")), machine.project.stat().st_ino, file.stat().st_ctime
+    assert likely_place(gone, inode, last_seen=made) == str(machine.project)
+    assert likely_place(gone, inode, last_seen=made - 1) is None
 
 
 def test_when_the_old_folder_remains_only_that_session_goes(machine, agents):

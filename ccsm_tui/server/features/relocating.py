@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import structs
 
+from ccsm_tui.agents.storage import modified
 from ccsm_tui.agents.storages import STORAGES
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol.rows import SessionRow
@@ -18,6 +19,8 @@ from ccsm_tui.server.connection import Connection
 from ccsm_tui.server.core import Server
 from ccsm_tui.server.features.strays import accept
 from ccsm_tui.server.session import Session
+from ccsm_tui.server.tracking import transcript_of
+from ccsm_tui.text import short_path
 
 
 def install(server: Server) -> None:
@@ -38,20 +41,23 @@ def install(server: Server) -> None:
 
 
 async def _suggest(connection: Connection, request: SuggestFolder) -> str | None:
-    record = connection.server.sessions.find(request.session).record
+    session = connection.server.sessions.find(request.session)
+    record = session.record
     if os.path.isdir(record.cwd):
         return None
-    return await asyncio.to_thread(relocate.likely_place, record.cwd, record.inode)
+    transcript = transcript_of(connection.server, session, record.guid) if record.kind in STORAGES else None
+    last_seen = max(record.run.started if record.run else record.created, modified(transcript) if transcript else 0)
+    return await asyncio.to_thread(relocate.likely_place, record.cwd, record.inode, last_seen)
 
 
 async def _relocate(connection: Connection, request: Relocate) -> list[SessionRow]:
     server = connection.server
     session = server.sessions.find(request.session)
     if "\0" in request.folder or not os.path.isdir(request.folder):
-        raise CcsmError(f"the folder {request.folder} does not exist")
+        raise CcsmError(f"the folder {short_path(request.folder)} does not exist")
     old, new = session.record.cwd, os.path.realpath(request.folder)
     if old == new:
-        raise CcsmError(f"{session.label} is already in {new}")
+        raise CcsmError(f"{session.label} is already in {short_path(new)}")
     await _move(server, session, new)
     moved = [session]
     # The project's other sessions come too, unless the old folder is still there for them.

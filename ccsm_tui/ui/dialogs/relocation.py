@@ -20,7 +20,7 @@ class RelocationDialog(Dialog[list[SessionRow]]):
     def __init__(self, link: Link, row: SessionRow, home: str, likely: str | None, beside: list[str]) -> None:
         super().__init__(f"Relocate {row.name}", "Tab complete · Enter relocate · Esc cancel")
         self._link, self._session = link, row.name
-        self._question = f"It ran in {short_path(row.cwd)}. Where is that project now?"
+        self._question = f"It ran in {short_path(row.cwd, home)}. Where is that project now? Its conversations follow."
         # With nothing to suggest, Enter alone changes nothing: the missing folder is refused.
         self._picker = FolderPicker(link, likely or row.cwd, home, [] if likely else beside)
 
