@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 import time
+from typing import Literal
 
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.server.pane import Pane
@@ -17,6 +18,9 @@ _SOON_SECONDS = 10
 _SHUTDOWN_SECONDS = 5
 _ENDED_BY_SIGNAL = {128 + number for number in (1, 2, 9, 15)}  # HUP, INT, KILL and TERM
 
+# Only the server that started a child can learn its exit status.
+Origin = Literal["new", "resumed", "carried over"]
+
 
 class Exits:
     def __init__(self, sessions: Sessions) -> None:
@@ -29,11 +33,12 @@ class Exits:
         """The server is stopping: whatever ends from now on was interrupted."""
         self._is_held = True
 
-    def watch(self, session: Session, pane: Pane, is_resume: bool) -> None:
-        pane.exited.connect(lambda status: self._on_exit(session, pane, status, is_resume))
+    def watch(self, session: Session, pane: Pane, origin: Origin) -> None:
+        pane.exited.connect(lambda status: self._on_exit(session, pane, status, origin))
 
-    def _on_exit(self, session: Session, pane: Pane, status: int, is_resume: bool) -> None:
-        log.info("session %d ended with status %d", session.index, status)
+    def _on_exit(self, session: Session, pane: Pane, status: int, origin: Origin) -> None:
+        is_known = origin != "carried over"
+        log.info("session %d ended with status %s", session.index, status if is_known else "unknown")
         if session.pane is not pane or session.agent is None:
             return
         now, started, typed = time.time(), session.agent.started, self._typed.pop(session, 0.0)
@@ -44,10 +49,13 @@ class Exits:
         if status and not pane.frozen:
             how = f"exited with status {status}" if status > 0 else f"was ended by signal {-status}"
             said = [line.strip() for line in pane.emulator.text(False) if line.strip()]
-            last_words = f": {said[-1]}" if said and is_resume and failed_at_once else ""
+            last_words = f": {said[-1]}" if said and origin == "resumed" and failed_at_once else ""
             self._sessions.set_problem(session, f"{session.record.cli} {how}{last_words}")
         if not (pane.frozen or is_signal):
-            is_deliberate = now - typed < _SOON_SECONDS or (session.record.kind == "custom" and not status)
+            is_deliberate = now - typed < _SOON_SECONDS or (session.record.kind == "custom" and is_known and not status)
+            if not (is_known or is_deliberate):
+                why = "its exit status is unknown, because the server was restarted while it ran"
+                self._sessions.set_problem(session, f"{session.record.cli} ended; {why}")
             if is_deliberate or (failed_at_once and session.status == "starting"):
                 self._let_go(session, pane)
             else:

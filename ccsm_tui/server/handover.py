@@ -206,7 +206,7 @@ def put_panes_back(server: Server, inheritance: Inheritance) -> dict[Session, _C
 def carry_on(server: Server, inheritance: Inheritance, running: dict[Session, _Child]) -> None:
     """Nothing has been read from a terminal yet, so until this returns the old server can still take them back."""
     for session, child in running.items():
-        server.lifecycle.follow(session, is_resume=False)
+        server.lifecycle.follow(session, "carried over")
         if session.tracker:
             session.tracker.carry_on(session.record, child.reports, child.status in ("done", "error"), child.first_used)
     inheritance.channel.sendall(_RUNNING)

@@ -20,7 +20,7 @@ from ccsm_tui.errors import CcsmError
 from ccsm_tui.safety.errors import FixableError, explained
 from ccsm_tui.safety.vault import Conversation, Vault
 from ccsm_tui.server import environment, folders, openings
-from ccsm_tui.server.exits import Exits
+from ccsm_tui.server.exits import Exits, Origin
 from ccsm_tui.server.pane import Pane
 from ccsm_tui.server.session import Session
 from ccsm_tui.server.sessions import Sessions
@@ -32,6 +32,7 @@ from ccsm_tui.store.settings import Cli
 from ccsm_tui.store.settings_file import SettingsFile
 from ccsm_tui.terminal.emulator import Emulator
 from ccsm_tui.terminal.pty import Pool
+from ccsm_tui.text import short_path
 
 log = logging.getLogger(__name__)
 # Long enough to read what a hidden pane has printed and the next batch would have taken.
@@ -166,7 +167,8 @@ class Lifecycle:
             return "fork", record.fork_of
         if record.has_transcript or record.fork_of:
             advice = f"`ccsm recover {session.index}` starts afresh from what is left"
-            raise FixableError(f"the transcript is gone from {home}, and ccsm has no copy; {advice}", "recover")
+            gone = f"the transcript is gone from {short_path(str(home))}, and ccsm has no copy"
+            raise FixableError(f"{gone}; {advice}", "recover")
         return "reopen", record.guid
 
     async def is_readable(self, session: Session, home: Path, guid: str) -> bool:
@@ -212,7 +214,7 @@ class Lifecycle:
             asleep=False,
         )
         session.client = client
-        self._run(session, [program, *plan.args], env | plan.env, Path(home), is_resume=mode != "first")
+        self._run(session, [program, *plan.args], env | plan.env, Path(home), "new" if mode == "first" else "resumed")
         self._sessions.set_problem(session, plan.notice)
         if plan.cwd:
             folders.follow(self._sessions, session, os.path.join(record.cwd, plan.cwd))
@@ -227,7 +229,7 @@ class Lifecycle:
         read = plan.opens or plan.forks
         return bool(read and await self.is_readable(session, home, read) and plan.opens)
 
-    def _run(self, session: Session, argv: list[str], env: dict[str, str], home: Path, is_resume: bool) -> None:
+    def _run(self, session: Session, argv: list[str], env: dict[str, str], home: Path, origin: Origin) -> None:
         size = session.pane.emulator.size if session.pane else session.record.size
         pane, started = Pane(Emulator(*size, self._settings.last_good.scrollback_lines)), time.time()
         try:
@@ -238,12 +240,12 @@ class Lifecycle:
         log.info("session %d started as pid %d", session.index, pid)
         with contextlib.suppress(CcsmError):  # the child runs, whether or not this can be saved
             self._sessions.update_run(session, durable=False, pid=pid)
-        self.follow(session, is_resume)
+        self.follow(session, origin)
 
-    def follow(self, session: Session, is_resume: bool) -> None:
+    def follow(self, session: Session, origin: Origin) -> None:
         """Its child has just started, or has been handed over by another server."""
         pane = self.pane_of(session)
         pane.reported.connect(lambda report: self._sessions.reported.emit(session, report))
-        self._exits.watch(session, pane, is_resume)
+        self._exits.watch(session, pane, origin)
         self._sessions.started.emit(session)
         self._sessions.changed.emit(session)

@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -44,6 +45,19 @@ def test_a_restart_keeps_the_pids_all_output_the_window_and_a_waiting_command(ma
     machine.ok("server", "restart")
     assert machine.row(agent)["status"] == "done"
     machine.ok("stop", agent)
+
+
+def test_the_end_of_a_child_that_was_carried_over_is_not_taken_for_a_success(machine):
+    killed, left, stopped = (machine.new("--", "cat") for _ in range(3))
+    machine.ok("server", "restart")
+    machine.ok("send", "--raw", left["index"], "\x04")
+    machine.ok("stop", stopped["index"])
+    for row in (left, stopped):
+        machine.wait_for_row(row["index"], status="stopped", problem=None, interrupted=False)
+    os.kill(killed["pid"], signal.SIGTERM)  # as at a shutdown
+    assert "exit status is unknown" in machine.wait_for_row(killed["index"], status="stopped")["problem"]
+    machine.ok("server", "stop")
+    assert machine.row(killed["index"])["interrupted"]
 
 
 @pytest.mark.parametrize("when", ["loading", "taking over"])
