@@ -34,6 +34,7 @@ def command(name: str, host: Host, words: Sequence[str], *options: str) -> list[
     return [
         "ssh",
         *options,
+        *("-o", "RemoteCommand=none"),  # ssh refuses to run a command on a host that is set up with its own
         "--",
         address,
         f"{host.command} {packed}" if host.command else _THROUGH_LOGIN.format(packed),

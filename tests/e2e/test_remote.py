@@ -28,6 +28,12 @@ def test_a_command_runs_there_with_that_machines_environment(machine, box):
     assert "refused" in machine.fails("--host", "box", "list")
 
 
+def test_a_host_that_is_set_up_to_log_in_to_a_command_of_its_own_is_reached(machine, box):
+    box.config.write_text(f"RemoteCommand tmux attach\nRequestTTY force\n{box.config.read_text()}")
+    assert machine.ok("--host", "box", "list", "--json") == "[]\n"
+    machine.open("--host", "box").wait_for("Start an agent")
+
+
 def test_the_app_on_another_machine_outlives_a_dropped_link_and_so_does_the_ssh_agent(machine, box):
     agent = subprocess.Popen(["ssh-agent", "-D"], stdout=subprocess.PIPE, text=True)
     machine.strangers.append(agent)
