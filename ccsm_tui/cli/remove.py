@@ -2,7 +2,7 @@
 
 from ccsm_tui.cli.common import Parser, confirm, request, say
 from ccsm_tui.cli.places import offer_to_delete
-from ccsm_tui.text import short_path
+from ccsm_tui.text import counted, short_path
 
 
 def run_rm(words: list[str]) -> None:
@@ -27,7 +27,11 @@ def run_rm(words: list[str]) -> None:
 def _purge(session: str, action: str, is_agreed: bool) -> None:
     if not is_agreed:
         files = request("purge", session=session, dry_run=True)["deleted"]
-        what = f"{short_path(files[0])} and {len(files) - 1} other files" if files else "no file"
+        others = f" and {counted(len(files) - 1, 'other file')}" if files[1:] else ""
+        what = short_path(files[0]) + others if files else "no file"
         confirm(f"{action}, and delete {what} for good?", "--yes")
-    for path, guid in request("purge", session=session)["kept"].items():
+    purged = request("purge", session=session)
+    for path, guid in purged["kept"].items():
         say(f"kept {short_path(path)}, which conversation {guid} needs")
+    for guid in purged.get("earlier", ()):
+        say(f"kept its earlier conversation {guid}; to delete that, adopt it and purge again")

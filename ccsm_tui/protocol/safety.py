@@ -125,6 +125,7 @@ class Purge(Struct):
     deleted: list[str]
     # Files that stay, each with the GUID of the conversation that needs it.
     kept: dict[str, str]
+    earlier: list[str] = []  # the GUIDs of the conversations that the session had left, which stay too
 
 
 class PurgeSession(Request[Purge], tag="purge"):

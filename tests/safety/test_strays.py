@@ -153,3 +153,24 @@ def test_purge_refuses_a_conversation_that_is_needed_or_open(machine, agents):
     assert "outside ccsm" in machine.fails("rm", index, "--purge", "--yes")
     assert transcript.exists()
     assert len(machine.rows()) == 1
+
+
+def test_purge_says_that_earlier_conversations_stay(machine, agents):
+    earlier, transcript = agents.showing(index := agents.start("claude")), agents.say(index, "before")
+    agents.switch(index, "/new")
+    agents.say(index, "after")
+    assert f"earlier conversation {earlier}" in machine.run("rm", index, "--purge", "--yes").stderr
+    machine.ok("adopt", earlier)
+    machine.ok("rm", 1, "--purge", "--yes")
+    assert (transcript.exists(), copies_holding("before")) == (False, [])
+
+
+def test_a_quarantined_transcript_is_not_called_lost(machine, agents):
+    earlier, transcript = agents.showing(index := agents.start("claude")), agents.say(index, "before")
+    agents.switch(index, "/new")
+    machine.ok("stop", index)
+    machine.ok("quarantine", "add", transcript)
+    machine.ok("identify", index, earlier)
+    assert "ccsm quarantine restore 1" in machine.fails("resume", index, "--detach")
+    machine.ok("quarantine", "restore", 1)
+    assert (machine.row(index)["problem"], agents.resume(index)) == (None, earlier)

@@ -34,6 +34,7 @@ async def _purge(connection: Connection, request: PurgeSession) -> Purge:
             if not session.agent:
                 await openings.require_closed(server.sessions, session, server.lifecycle.home_of(session), guid)
             result = await asyncio.to_thread(_delete, server, session, guid, request.dry_run)
+        result.earlier = [old.guid for old in session.record.earlier]
         if not request.dry_run:
             server.sessions.remove(session)
             if guid:

@@ -65,6 +65,10 @@ class _Strays:
             repeats = len({storage.place_name(path) for path in copies}) < len(copies)
             return repeats and not any(storage.is_of_project(home, path, record.cwd) for path in copies)
 
+        for entry in await asyncio.to_thread(self._quarantine.entries):
+            if (entry.stray.guid, Path(entry.stray.home)) == (guid, home) and not storage.copies(home, guid):
+                advice = f"`ccsm quarantine restore {entry.id}` brings it back"
+                raise FixableError(f"the transcript is in the quarantine; {advice}", REMEDY)
         if await asyncio.to_thread(is_ambiguous):
             raise FixableError(f"several transcripts have the GUID {guid}; see `ccsm quarantine list`", REMEDY)
 
@@ -157,6 +161,7 @@ class _Strays:
                 self._quarantine.restore(found[0])
 
         await asyncio.to_thread(move)
+        await self._flag_again()
         return found[0]
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ccsm_tui.ui.app import CcsmApp
 
 _OFFER_SECONDS = 20
-_LOST = "The transcript is gone. A new conversation can begin with this prompt."
+_LOST = "The transcript is gone. A new conversation can begin with this prompt. Your edits are kept."
 
 
 def install(app: "CcsmApp") -> None:
@@ -106,9 +106,7 @@ async def _recover(app: "CcsmApp") -> None:
     key, row = current(app)
     link = app.fleet.links[key.host]
     prompt = await link.call(requests.PrepareRecovery(row.name))
-    dialog = Editor(
-        f"Recover {row.name}", f"{_LOST} Edits are kept in {short_path(prompt.path)}.", prompt.text, "start with it"
-    )
+    dialog = Editor(f"Recover {row.name}", _LOST, prompt.text, "start with it")
     starts = await app.ask(dialog)
     if dialog.text != prompt.text:
         await link.call(requests.SaveRecovery(row.name, dialog.text))
@@ -140,6 +138,7 @@ async def _purge(app: "CcsmApp") -> None:
     link = app.fleet.links[key.host]
     found = await link.call(requests.PurgeSession(row.name, dry_run=True))
     question = f"Remove {row.name}, and delete its transcript and ccsm's copies for good? Files: {len(found.deleted)}."
+    question += f" Its earlier conversations stay: {len(found.earlier)}." if found.earlier else ""
     kept = f" Kept, since another conversation needs them: {len(found.kept)}." if found.kept else ""
     if await confirmed(app, question + kept, "Delete"):
         app.spawn(link.call(requests.PurgeSession(row.name)))
