@@ -23,10 +23,10 @@ _GIT = (
 _OPENING = """\
 # Recovering "{name}"
 
-An earlier conversation about the project in {cwd} was lost. Below is what survives of it. It is a record to
+An earlier conversation about the project in {cwd} was lost. Below is what survives of it. It is a record to \
 learn from, not a list of things to do again.
 
-Read the files that it names and look at the working tree. Then tell me what you think the task was, what is done
+Read the files that it names and look at the working tree. Then tell me what you think the task was, what is done \
 and what is still open. Change nothing until I have confirmed that.
 """
 
