@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.store.settings import Repo
 from ccsm_tui.workspaces.git import without_credentials
+from ccsm_tui.workspaces.layout import is_checkout, root_of
 
 MOST_REPOS = 50
 
@@ -30,7 +31,7 @@ def _one(text: str, saved: Sequence[Repo], cwd: str) -> Repo:
     if not url or url.startswith("-") or not url.isprintable():
         raise CcsmError(f"{url!r} is not a URL, a path or a saved repo")
     if os.path.exists(path := os.path.join(cwd, os.path.expanduser(url))):
-        url = os.path.realpath(path)
+        url = _repository_around(os.path.realpath(path))
     elif not re.search(r"[:/\\]", url):
         choices = f"; the saved ones are {', '.join(repo.name for repo in saved)}" if saved else ""
         raise CcsmError(f"no saved repo or folder is called {url!r}{choices}")
@@ -38,6 +39,12 @@ def _one(text: str, saved: Sequence[Repo], cwd: str) -> Repo:
         return Repo(url, known.name if known else "")
     except ValueError as error:
         raise CcsmError(str(error)) from error
+
+
+def _repository_around(path: str) -> str:
+    """For `--repo .` in a subfolder. A bundle or a bare repository stands for itself."""
+    root, is_plain = root_of(path), os.path.isdir(path) and not os.path.exists(os.path.join(path, "HEAD"))
+    return str(root) if is_plain and root and is_checkout(root) else path
 
 
 def address(url: str) -> str:

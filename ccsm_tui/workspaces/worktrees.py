@@ -32,24 +32,40 @@ class Worktree:
         is_odd = branch.startswith("-") or branch in ("HEAD", "@") or not branch.isprintable()
         if is_odd or self.source.ask("check-ref-format", f"refs/heads/{branch}") is None:
             raise CcsmError(f"{branch!r} is not a valid branch name")
-        self.branch, self.base = branch, self.source.head()
+        self.base = self.source.head()
         if self.base is None:
             raise CcsmError(f"{short_path(cwd)} has no commit yet to start a worktree from")
-        self._others = self.source.worktrees()
-        if lost := next((path for path, held in self._others.items() if held == branch and not path.exists()), None):
+        self.branch, self._upstream = self._local_and_remote(branch)
+        self._is_new, self._others = not self._has(f"refs/heads/{self.branch}"), self.source.worktrees()
+        if lost := [path for path, held in self._others.items() if held == self.branch and not path.exists()]:
             raise CcsmError(
-                f"git has {branch} checked out in {short_path(str(lost))}, which is gone; if it was moved, run "
-                "`git worktree repair` where it is now, and otherwise `git worktree prune`"
+                f"git has {self.branch} checked out in {short_path(str(lost[0]))}, which is gone; if it was moved, "
+                "run `git worktree repair` where it is now, and otherwise `git worktree prune`"
             )
-        self._is_new = not self.source.ask("rev-parse", "--verify", "--quiet", f"refs/heads/{branch}")
-        remote = self.source.run("for-each-ref", "--format=%(refname)", f"refs/remotes/*/{branch}").split()
-        self._upstream = next(
-            (ref for ref in remote if ref.startswith("refs/remotes/origin/")), next(iter(remote), None)
-        )
         self._subfolder = os.path.relpath(cwd, self.source.path)
         shared = self.source.shared_folder()
         self._project = shared.parent.name if shared.name == ".git" else shared.name
         self._made_branch = False
+
+    def _has(self, ref: str) -> bool:
+        return self.source.ask("show-ref", "--verify", "--quiet", ref) is not None
+
+    def _local_and_remote(self, given: str) -> tuple[str, str | None]:
+        """A new branch called `origin/main`, or after a tag, would hide that name from every git command."""
+        if self._has(f"refs/heads/{given}"):
+            return given, None
+        if given.startswith("refs/") or self._has(f"refs/tags/{given}"):
+            raise CcsmError(f"{given} is a tag or a full ref; give a branch's name")
+        remote, _, name = given.partition("/")
+        if not (name and remote in self.source.run("remote").split()):
+            found = self.source.run("for-each-ref", "--format=%(refname)", f"refs/remotes/*/{given}").split()
+            return given, min(found, key=lambda ref: not ref.startswith("refs/remotes/origin/"), default=None)
+        if not self._has(ref := f"refs/remotes/{given}") or name == "HEAD" or name.startswith("-"):
+            raise CcsmError(f"{remote} has no branch {name} that git knows of; run `git fetch {remote}`")
+        followed = self.source.run("for-each-ref", "--format=%(upstream)", f"refs/heads/{name}")
+        if self._has(f"refs/heads/{name}") and followed != ref:
+            raise CcsmError(f"there is a local branch {name} already, and it does not follow {given}")
+        return name, ref
 
     def claim_folder(self, work_folder: Path) -> Path:
         parent, name = work_folder / "worktrees" / self._project, re.sub(r"[^\w.-]+", "-", self.branch)[:100]

@@ -34,6 +34,21 @@ def test_a_new_an_existing_and_a_remote_branch(machine, repo):
     ]
 
 
+def test_a_remotes_branch_by_its_full_name_and_no_branch_that_hides_another_name(machine, repo):
+    git(other := repository(machine.home / "other", {"theirs": ""}), "branch", "review")
+    git(repo, "remote", "add", "-f", "origin", other)
+    git(repo, "tag", "v1")
+    assert git(start(machine, "origin/review"), "status", "-sb") == "## review...origin/review"
+    causes = {"origin/main": "does not follow", "origin/new": "git fetch", "v1": "a tag", "refs/heads/x": "full ref"}
+    for branch, cause in causes.items():
+        assert cause in machine.fails("new", "-d", "--cli", "shell", "--worktree", branch)
+    assert git(repo, "branch", "--format=%(refname:short)").split() == ["main", "review"]
+
+
+def test_a_subfolder_stands_for_its_repository(machine, repo):
+    assert Path(machine.new("--cli", "shell", "--repo", ".", cwd=repo / "src")["cwd"], "demo/app.py").exists()
+
+
 def test_ignored_files_are_copied_before_the_set_up_runs(machine, repo):
     for name in (".env", "src/.env"):
         (repo / name).write_text("KEY=1")
