@@ -145,3 +145,16 @@ def test_a_click_beside_the_prompt_dialog_does_not_throw_its_text_away(machine):
     window.click(118, 1)
     window.type("\r")
     wait_for(lambda: stand_in.recorded(machine) == ["worth keeping"])
+
+
+def test_a_short_window_shows_a_menus_cursor_and_a_dialogs_problem(machine):
+    start(machine, *(f"s{number}" for number in range(1, 13)))
+    window = machine.open(1, size=(50, 14))
+    window.wait_for("in s1.")
+    window.command("p\x1b[A")
+    window.wait_for("Help")
+    window.wait_for("^\\ ?")
+    window.command("mhello\r")
+    window.wait_for("Tick at least one")
+    window.type("\t\x1b[A")
+    window.wait_for("s12")

@@ -53,6 +53,10 @@ class Field(Input):
 class Menu(OptionList):
     """A list whose cursor shows in reverse, which suits any terminal's colours but which Textual leaves out."""
 
+    def fit(self, most: int, beside: int) -> None:
+        """Be no taller than the window leaves room for, or the cursor could move out of sight."""
+        self.styles.max_height = max(1, min(most, self.app.size.height - beside))
+
     def get_visual_style(self, *component_classes: str, partial: bool = False) -> Style:
         style = super().get_visual_style(*component_classes, partial=partial)
         is_reversed = any(self.get_component_styles(name).text_style.reverse for name in component_classes)
@@ -80,7 +84,7 @@ class Dialog(ModalScreen[Answer | None]):
             border: round $secondary;
             border-title-style: bold; border-subtitle-color: $foreground; border-subtitle-style: dim;
         }
-        #problem { color: $error; display: none; }
+        #problem { dock: bottom; color: $error; display: none; }
         Input, Input:ansi, OptionList { color: $foreground; background: $background; border: none; padding: 0; }
         Input:ansi > .input--placeholder, Input:ansi > .input--suggestion, TextArea > .text-area--placeholder {
             color: $foreground; text-style: dim;

@@ -97,7 +97,7 @@ class ChannelsScreen(Dialog[None]):
         self._field.placeholder = f"Message {self._chosen}, or @name for one member" if channel else ""
         heading = Text(_EMPTY, look.muted)
         if channel:
-            heading = Text(channel.name, look.accent)
+            heading = Text.assemble((channel.name, look.accent))
             for member in channel.members:
                 heading.append(f"  {one_line(member.name)}").append(f" {one_line(member.cli)}", look.muted)
             heading.append("".join(f"  {one_line(name)} (invited)" for name in channel.invited), look.muted)

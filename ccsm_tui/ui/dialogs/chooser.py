@@ -14,7 +14,7 @@ from ccsm_tui.text import one_line
 from ccsm_tui.ui.dialogs.base import Answer, Dialog, Field, Menu
 
 _MOST_SHOWN = 200
-_WIDEST_LABEL = 44
+_WIDEST_LABEL, _ROOM_FOR_DETAIL = 44, 15
 
 
 @dataclass
@@ -36,7 +36,7 @@ class Chooser(Dialog[Answer]):
     Chooser {
         align: center top;
         & > #box { margin-top: 2; }
-        OptionList { margin-top: 1; max-height: 16; }
+        OptionList { margin-top: 1; }
     }
     """
 
@@ -56,8 +56,12 @@ class Chooser(Dialog[Answer]):
 
     def body(self) -> ComposeResult:
         self._filter("")
+        self.on_resize()
         yield Field(placeholder="Type to filter")
         yield self._list
+
+    def on_resize(self) -> None:
+        self._list.fit(16, beside=6)
 
     def _filter(self, query: str) -> None:
         words, fuzzy = query.casefold().split(), FuzzySearch()
@@ -81,7 +85,8 @@ class Chooser(Dialog[Answer]):
         if self._from_text and words and is_new:
             self._shown.append(self._from_text(query.strip()))
         labels = [Content(one_line(choice.label)) for choice in self._shown]
-        width = min(_WIDEST_LABEL, max((label.cell_length for label in labels), default=0))
+        widest = min(_WIDEST_LABEL, self.app.size.width - _ROOM_FOR_DETAIL)
+        width = min(widest, max((label.cell_length for label in labels), default=0))
         self._list.set_options(
             Content.assemble(label, " " * max(2, width + 2 - label.cell_length), (one_line(choice.detail), "dim"))
             for label, choice in zip(labels, self._shown, strict=True)

@@ -14,7 +14,11 @@ class Confirm(Dialog[bool]):
     Confirm {
         & > #box { width: 60; padding: 1 2; }
         Horizontal { height: 1; margin-top: 1; align-horizontal: right; }
-        Button { margin-left: 2; min-width: 10; }
+        #box Button {
+            margin-left: 2; min-width: 10; color: $foreground; background: $background; text-style: none;
+            &:hover, &:focus { background: $background; background-tint: transparent; }
+            &:focus { text-style: bold reverse; }
+        }
     }
     """
 

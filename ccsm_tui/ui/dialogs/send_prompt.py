@@ -36,7 +36,6 @@ class SendPromptDialog(Dialog[list[str]]):
     SendPromptDialog {
         TextArea { height: 4; padding: 0; margin-top: 1; background: $background; }
         #to { border-top: solid $secondary; }
-        OptionList { max-height: 11; }
         OptionList:blur > .option-list--option-highlighted { text-style: none; }
     }
     """
@@ -53,7 +52,11 @@ class SendPromptDialog(Dialog[list[str]]):
 
     def body(self) -> ComposeResult:
         self._show()
+        self.on_resize()
         yield from (self._text, self._to, self._list)
+
+    def on_resize(self) -> None:
+        self._list.fit(11, beside=10)
 
     def _count(self) -> None:
         look = self._ccsm.look
