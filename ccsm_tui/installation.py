@@ -28,7 +28,7 @@ class Installation(NamedTuple):
         for folder in _PACKAGES.glob("ccsm_tui-*.dist-info"):
             origin = json.loads(file.read_bytes()) if (file := folder / "direct_url.json").exists() else {}
             git, prefix = origin.get("vcs_info", {}), Path(sys.prefix)
-            installer = (folder / "INSTALLER").read_text().strip()
+            installer = file.read_text().strip() if (file := folder / "INSTALLER").exists() else ""
             tool = (
                 "pipx"
                 if (prefix / "pipx_metadata.json").exists()

@@ -111,3 +111,10 @@ def test_an_upgrade_from_git_happens_under_a_real_agent_in_the_middle_of_its_ans
 
 def test_a_checkout_is_not_upgraded_by_name(machine):
     assert "ccsm server restart" in machine.fails("upgrade")
+
+
+def test_a_package_that_names_no_installer_runs(machine, tmp_path):
+    """As a Linux distribution builds it."""
+    (packages := tmp_path / "packages" / "ccsm_tui-0.1.0.dist-info").mkdir(parents=True)
+    packages.with_name("ccsm_tui").symlink_to(Path(ccsm_tui.__file__).parent)
+    assert machine.ok("list", "--json", env={"PYTHONPATH": str(packages.parent)}) == "[]\n"
