@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import select
+import shlex
 import shutil
 import stat
 import subprocess
@@ -16,9 +17,10 @@ from typing import Literal, NamedTuple
 
 from ccsm_tui.agents.homes import HOMES, TESTED
 from ccsm_tui.cli.common import has_terminal
+from ccsm_tui.cli.safety import sweeping
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.installation import running_build
-from ccsm_tui.protocol.client import Client
+from ccsm_tui.protocol.client import Client, OtherVersionError
 from ccsm_tui.store.paths import Paths
 from ccsm_tui.store.settings_file import SettingsFile
 from ccsm_tui.text import counted, short_path
@@ -135,7 +137,8 @@ def _server() -> Iterator[Finding]:
         client = Client.connect()
         info = client.call("server_status")
     except CcsmError as error:
-        yield Finding("server", "problem", str(error), f"see {short_path(Paths().log)}")
+        fix = "ccsm server restart" if isinstance(error, OtherVersionError) else f"see {short_path(Paths().log)}"
+        yield Finding("server", "problem", str(error), fix)
         return
     if info["build"] == running_build():
         yield Finding(
@@ -160,7 +163,8 @@ def _server() -> Iterator[Finding]:
         if (protection := client.call("protect", only_check=True))["is_protected"]:
             yield Finding("protection", "ok", "Claude keeps its transcripts")
         else:
-            text = f"outside ccsm, Claude deletes transcripts after {protection['days'] or 30} days"
+            where = "outside ccsm, " if protection["days"] is None else ""  # the user's own period holds in ccsm too
+            text = where + sweeping(protection["days"])
             yield Finding("protection", "note", text, "ccsm protect")
     except CcsmError as error:
         yield Finding("protection", "problem", str(error), "mend that file, then run `ccsm protect`")
@@ -171,11 +175,12 @@ def _files(paths: Paths) -> Iterator[Finding]:
     for path in dict.fromkeys((paths.config, paths.data, paths.cache, paths.registry, paths.socket)):
         if not os.path.exists(path):
             continue
+        word = shlex.quote(path)
         if not os.access(path, os.R_OK | os.W_OK):
-            findings.append(Finding("files", "problem", f"{short_path(path)} cannot be written", f"chmod u+rwX {path}"))
+            findings.append(Finding("files", "problem", f"{short_path(path)} cannot be written", f"chmod u+rwX {word}"))
         elif os.name != "nt" and stat.S_IMODE(os.stat(path).st_mode) & 0o077:
             findings.append(
-                Finding("files", "problem", f"other users can reach {short_path(path)}", f"chmod go= {path}")
+                Finding("files", "problem", f"other users can reach {short_path(path)}", f"chmod go= {word}")
             )
     yield from findings or [Finding("files", "ok", "only you can reach them")]
 

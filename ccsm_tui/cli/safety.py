@@ -4,7 +4,7 @@ import os
 import sys
 import time
 
-from ccsm_tui.cli.common import Parser, confirm, folder, has_terminal, print_json, print_table, request, say
+from ccsm_tui.cli.common import Parser, confirm, edited, folder, has_terminal, print_json, print_table, request, say
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.text import age, one_line, short_path
 
@@ -40,6 +40,10 @@ def run_identify(words: list[str]) -> None:
         say(f"choose with `ccsm identify {options.session} GUID`, or with --new")
 
 
+def sweeping(days: float | None) -> str:
+    return f"Claude deletes transcripts after {30 if days is None else days:g} days"
+
+
 def run_protect(words: list[str]) -> int:
     parser = Parser("protect", as_json=True)
     parser.add_argument("--check", action="store_true", help="change nothing; exit 1 if Claude may still delete")
@@ -52,10 +56,9 @@ def run_protect(words: list[str]) -> int:
         backup = f"; the old file is {short_path(result['backup'])}" if result["backup"] else ""
         say(f"set cleanupPeriodDays to {result['days']:g} in {file}{backup}")
     elif result["is_protected"]:
-        say(f"cleanupPeriodDays is already {result['days']:g} in {file}")
+        say(f"cleanupPeriodDays is already {result['days']:.0f} in {file}")
     else:
-        days = 30 if result["days"] is None else result["days"]
-        say(f"Claude deletes transcripts after {days:g} days; `ccsm protect` changes that in {file}")
+        say(f"{sweeping(result['days'])}; `ccsm protect` changes that in {file}")
     return 0 if result["is_protected"] else 1
 
 
@@ -70,7 +73,9 @@ def run_recover(words: list[str]) -> int:
     name = request("get", session=options.session)["name"]
     prompt = request("prepare_recovery", session=name, rebuild=options.rebuild)
     if options.edit:
-        _edit(prompt["path"])
+        if not has_terminal():
+            raise CcsmError(f"--edit needs a terminal; the prompt is {prompt['path']}")
+        prompt = request("save_recovery", session=name, text=edited(prompt["text"]))
     from ccsm_tui.cli.launch import can_open_window, open_session
 
     opens_app = can_open_window() and not (options.detach or options.json)
@@ -85,16 +90,6 @@ def run_recover(words: list[str]) -> int:
         say(f"edit that file if you like, then run `ccsm recover {options.session} --start`")
     # Opening a lost session shows the prompt.
     return open_session(name) if opens_app else 0
-
-
-def _edit(path: str) -> None:
-    import subprocess
-
-    if not has_terminal():
-        raise CcsmError(f"--edit needs a terminal; the prompt is {path}")
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
-    if subprocess.run(["sh", "-c", f'{editor} "$1"', "sh", path]).returncode:
-        raise CcsmError(f"{editor} failed, and nothing was started; the prompt is {path}")
 
 
 def run_relocate(words: list[str]) -> None:

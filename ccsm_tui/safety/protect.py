@@ -1,6 +1,6 @@
 """Setting Claude's clean-up period in the user's own settings, on the user's word."""
 
-import codecs
+import contextlib
 import json
 import re
 from pathlib import Path
@@ -42,6 +42,7 @@ def _edited(content: bytes, parsed: Json) -> bytes:
     else:
         text = _FIRST_KEY.sub(rf'{{\1"{PERIOD}": {FOREVER},\1', text, count=1)
     edited = text.encode("utf-8", "surrogateescape")
-    if edited.removeprefix(codecs.BOM_UTF8).strip() and json.loads(edited) == wanted:
-        return edited
+    with contextlib.suppress(ValueError):
+        if json.loads(edited) == wanted:
+            return edited
     return json.dumps(wanted, indent=2).encode() + b"\n"

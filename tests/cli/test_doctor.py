@@ -1,6 +1,8 @@
 import json
+import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -30,6 +32,18 @@ def test_each_finding_has_its_fix(machine):
         **dict.fromkeys(("claude", "copilot"), "note"),
         **dict.fromkeys(("codex", "settings", "PATH"), "problem"),
     }
+
+
+def test_a_fix_can_be_pasted_and_the_users_own_period_is_told(machine):
+    (data := machine.home / "Application Support").mkdir()
+    (machine.home / ".claude").mkdir()
+    (machine.home / ".claude" / "settings.json").write_text('{"cleanupPeriodDays": 7}')
+    os.environ["CCSM_HOME"] = str(data)
+    machine.rows()
+    Path(Paths().registry).chmod(0o644)
+    found = {each["topic"]: each for each in json.loads(machine.run("doctor", "--json").stdout)}
+    assert found["protection"]["text"] == "Claude deletes transcripts after 7 days"
+    subprocess.run(found["files"]["fix"], shell=True, check=True)
 
 
 SHELLS = {

@@ -17,6 +17,7 @@ def settings(machine):
         ('{\n  "model": "é"\n}\n', '{\n  "cleanupPeriodDays": 100000,\n  "model": "é"\n}\n'),
         ('\ufeff{\r\n\t"a": 1.10\r\n}', '\ufeff{\r\n\t"cleanupPeriodDays": 100000,\r\n\t"a": 1.10\r\n}'),
         ('{"a":[], "cleanupPeriodDays" : 0}', '{"a":[], "cleanupPeriodDays" : 100000}'),
+        ('{"cleanupPeriodDays": "30 days"}', '{\n  "cleanupPeriodDays": 100000\n}\n'),
         ("{}", '{\n  "cleanupPeriodDays": 100000\n}\n'),
         ("\n", '{\n  "cleanupPeriodDays": 100000\n}\n'),
     ],
@@ -51,6 +52,7 @@ def test_a_link_stays_a_link_and_the_mode_is_kept(machine, settings):
 def test_a_file_that_cannot_be_parsed_is_refused(machine, settings, content):
     settings.write_bytes(content)
     assert "settings.json" in machine.fails("protect")
+    assert "JSON" in machine.fails("protect", "--check")
     assert [path.read_bytes() for path in settings.parent.iterdir()] == [content]
 
 

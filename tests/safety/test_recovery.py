@@ -68,3 +68,11 @@ def test_picking_a_lost_session_in_the_app_offers_the_prompt_to_edit(machine, ag
     window.type("Urgent \x13")
     assert wait_for(lambda: queued(machine, index))[0].startswith("Urgent # Recovering")
     assert agents.showing(index) != guid
+
+
+def test_the_prompt_is_edited_in_the_users_editor(machine, agents):
+    index, _, _ = lost(agents, "claude")
+    assert "needs a terminal" in machine.fails("recover", index, "--edit")
+    window = machine.open("recover", index, "--edit", "--start", "-d", env={"VISUAL": "sed -i.old s/billing/payroll/"})
+    assert window.wait_for_exit() == 0
+    assert "port the payroll module" in queued(machine, index)[0]

@@ -1,8 +1,10 @@
 """Restoring after a crash, and the remedies for a conversation that is in doubt, lost, moved or astray."""
 
+import contextlib
 import os
 from typing import TYPE_CHECKING
 
+from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol import safety as requests
 from ccsm_tui.protocol.layout import SessionKey
 from ccsm_tui.protocol.places import DescribeMachine, Subfolders
@@ -64,9 +66,10 @@ def _resume_all(app: "CcsmApp") -> None:
 
 
 async def _offer_protection(app: "CcsmApp") -> None:
-    if (await app.fleet.local.call(requests.Protect(only_check=True))).days is None:
-        app.welcome_offers["protect"] = "Stop Claude deleting old transcripts"
-        app.redraw()
+    with contextlib.suppress(CcsmError):  # settings that cannot be read cannot be edited either
+        if (await app.fleet.local.call(requests.Protect(only_check=True))).days is None:
+            app.welcome_offers["protect"] = "Stop Claude deleting old transcripts"
+            app.redraw()
 
 
 async def _protect(app: "CcsmApp") -> None:
