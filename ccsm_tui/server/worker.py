@@ -47,12 +47,6 @@ class Worker:
             return value
         raise {DAMAGED: DamagedIndexError, CRASHED: RuntimeError}.get(word, CcsmError)(value)
 
-    async def do_once(self, job: str, **arguments: object) -> Any:
-        try:
-            return await self.do(job, **arguments)
-        finally:
-            self.stop()
-
     async def _exchange(self, message: bytes) -> tuple[str, Any]:
         if self._process is None or self._process.returncode is not None:
             path = os.pathsep.join(filter(None, (*sys.path, os.path.dirname(ccsm_tui.__path__[0]))))

@@ -81,6 +81,13 @@ def test_claudes_folder_is_the_one_it_is_filed_under(machine, begin, history):
     assert [(row["cwd"], row["mark"]) for row in history()] == [(str(machine.project), "continued")]
 
 
+def test_codexs_summary_for_a_compaction_is_not_an_answer(begin, titles):
+    summary = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "digest"}]}
+    talk = begin(Codex).exchange("question", "answer")
+    talk.add({"type": "response_item", "payload": summary, "metadata": {"compaction_output": True}}).save()
+    assert (titles("answer"), titles("digest")) == (["question"], [])
+
+
 def test_codex_archived_and_compressed(machine, begin, history):
     talk = begin(Codex).exchange("Put away", "For good").save()
     assert [row["mark"] for row in history("good")] == [None]

@@ -65,11 +65,16 @@ class _Payload(Struct, gc=False):
     history_base: _Base | None = None
 
 
+class _Metadata(Struct, gc=False):
+    compaction_output: bool | None = None
+
+
 class _Record(_Payload, gc=False):
     """The oldest versions wrote payloads with no envelope."""
 
     timestamp: str = ""
     payload: _Payload | None = None
+    metadata: _Metadata | None = None
 
 
 class _Name(Struct):
@@ -113,7 +118,8 @@ def turns_in(record: bytes, facts: Facts, with_results: bool) -> Sequence[Turn]:
     if payload is None:
         return _without_envelope(entry, facts, with_results)
     if entry.type == "response_item":
-        return _model_item(payload, time, with_results)
+        is_summary = entry.metadata and entry.metadata.compaction_output
+        return () if is_summary else _model_item(payload, time, with_results)
     if entry.type == "event_msg":
         return _event(payload, time, facts)
     if entry.type == "compacted":
