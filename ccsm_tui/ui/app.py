@@ -45,6 +45,8 @@ class CcsmApp(App[str]):
     """Its result is a line to print once the terminal is restored."""
 
     ENABLE_COMMAND_PALETTE = False
+    # Nothing copies what Textual selects, and it raises if a button goes down on a widget that has just gone.
+    ALLOW_SELECT = False
     CSS = """
     #_default { layers: stage sidebar; overflow: hidden; }
     Stage { layer: stage; height: 1fr; }

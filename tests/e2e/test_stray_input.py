@@ -158,3 +158,14 @@ def test_a_short_window_shows_a_menus_cursor_and_a_dialogs_problem(machine):
     window.wait_for("Tick at least one")
     window.type("\t\x1b[A")
     window.wait_for("s12")
+
+
+def test_clicks_on_toasts_as_they_go_do_not_end_the_app(machine):
+    probe = Probe(machine)
+    window = probe.window(machine)
+    for _ in range(5):
+        window.command("vxxxx")
+        place = window.wait_for("not on a session")
+        wait_for(lambda place=place: window.click(*place) or "not on a session" not in window.text(), window.text)
+        window.type("\x1b1.")
+        probe.expect(".")
