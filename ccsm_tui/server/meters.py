@@ -41,6 +41,8 @@ class MeterKeeper:
 
     def read_branch(self, session: Session) -> None:
         """For every session in that folder, since a checkout in one moves them all."""
+        if session not in self._server.sessions:
+            return
         folder = session.record.cwd
         self._branch_read[folder], branch = time.monotonic(), branch_of(folder)
         for other in self._server.sessions:
