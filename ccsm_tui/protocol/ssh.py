@@ -18,7 +18,9 @@ _THROUGH_LOGIN = (
     'env SSH_PATH="$PATH" "$SHELL" -lc '
     """'exec env PATH="$PATH:$SSH_PATH:$HOME/.local/bin" ccsm {} >&3 3>&-' 3>&1 >/dev/null"""
 )
-_NOTICE_A_DROP = ("-o", "ServerAliveInterval=5", "-o", "ServerAliveCountMax=3", "-o", "ConnectTimeout=10")
+_NOTICE_A_DROP = ("-o", "ServerAliveInterval=5", "-o", "ServerAliveCountMax=3")
+# A time limit on connecting would also run while someone types the password for a jump host.
+_UNATTENDED = ("-o", "BatchMode=yes", "-o", "ConnectTimeout=10")
 NOT_FOUND, SSH_FAILED = 127, 255
 
 
@@ -34,6 +36,7 @@ def command(name: str, host: Host, words: Sequence[str], *options: str) -> list[
     return [
         "ssh",
         *options,
+        *_NOTICE_A_DROP,
         *("-o", "RemoteCommand=none"),  # ssh refuses to run a command on a host that is set up with its own
         "--",
         address,
@@ -50,7 +53,7 @@ class Bridge:
 
     def __init__(self, name: str, host: Host, may_ask: bool) -> None:
         self._name, self._errors = name, tempfile.TemporaryFile()  # noqa: SIM115
-        options = ("-T", *_NOTICE_A_DROP, *(() if may_ask else ("-o", "BatchMode=yes")))
+        options = ("-T", *(() if may_ask else _UNATTENDED))
         try:
             self._ssh = subprocess.Popen(
                 command(name, host, ["bridge"], *options),

@@ -34,6 +34,14 @@ def test_a_host_that_is_set_up_to_log_in_to_a_command_of_its_own_is_reached(mach
     machine.open("--host", "box").wait_for("Start an agent")
 
 
+@pytest.mark.parametrize("words", [[], ["wait", "1"]])
+def test_someone_may_take_their_time_to_log_in_and_a_silent_link_is_still_noticed(machine, box, words):
+    ssh, told = machine.home / "bin/ssh", machine.home / "told"
+    ssh.write_text(f"{ssh.read_text().replace(' -F ', ' -G -F ')} > {told}")
+    machine.open("--host", "box", *words).wait_for_exit()
+    assert {"connecttimeout none", "serveraliveinterval 5"} <= set(told.read_text().splitlines())
+
+
 def test_the_app_on_another_machine_outlives_a_dropped_link_and_so_does_the_ssh_agent(machine, box):
     agent = subprocess.Popen(["ssh-agent", "-D"], stdout=subprocess.PIPE, text=True)
     machine.strangers.append(agent)
