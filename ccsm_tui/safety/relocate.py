@@ -2,14 +2,19 @@
 
 import contextlib
 import os
+import re
 import time
 from collections import deque
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
+
+from msgspec import structs
 
 from ccsm_tui.agents.identities import IDENTITIES
 from ccsm_tui.agents.storages import STORAGES
 from ccsm_tui.safety.vault import Vault
+from ccsm_tui.store.records import SessionRecord
 
 _SEARCH_SECONDS, _SEARCH_DEPTH = 0.5, 4
 
@@ -39,6 +44,27 @@ def _existed_at(folder: str, when: float) -> bool:
     with os.scandir(folder) as entries:
         times = [entry.stat(follow_symlinks=False).st_ctime for entry in entries]
     return min(times, default=os.path.getmtime(folder)) <= when
+
+
+def following(record: SessionRecord, old: str, new: str) -> dict[str, Any]:
+    """The record's fields for when its project, or the folder above that, has moved."""
+    inside = re.compile(rf"^(-[^=]*=)?{re.escape(old)}(?=[/\\]|$)")
+
+    def moved(text: str) -> str:
+        return inside.sub(lambda found: (found[1] or "") + new, text)
+
+    cwd = moved(record.cwd)
+    earlier = [structs.replace(left, cwd=cwd) if left.cwd == record.cwd else left for left in record.earlier]
+    if os.path.isdir(old):  # so what the session names there is still to be found
+        return {"cwd": cwd, "earlier": earlier}
+    return {
+        "cwd": cwd,
+        "earlier": earlier,
+        "args": [*map(moved, record.args)],
+        "env": {name: moved(value) for name, value in record.env.items()},
+        "command": record.command and moved(record.command),
+        "home": record.home and moved(record.home),
+    }
 
 
 def _of_namesakes(kind: str, home: Path, old: str) -> set[str]:

@@ -72,6 +72,13 @@ class Vault:
                         files.copy(copy, original)
         return restored
 
+    def follow(self, kind: str, old_home: Path, new_home: Path) -> None:
+        """A config folder that was inside a project has moved with it."""
+        old, new = self.shelf(kind, old_home), self.shelf(kind, new_home)
+        with self.lock:
+            if old.exists() and not (old_home.exists() or new.exists()):
+                old.rename(new)
+
     def drop(self, kind: str, home: Path, transcript: Path) -> None:
         """Set the copy of a quarantined transcript aside, so that no resume brings it back."""
         if (copy := self.shelf(kind, home) / transcript.relative_to(home)).exists():

@@ -1,8 +1,12 @@
 import json
 import shutil
 
+import pytest
+
+from ccsm_tui.agents.homes import HOMES
 from ccsm_tui.safety.relocate import likely_place
 from tests.support.agents import transcripts_holding
+from tests.support.made_up import copies_holding
 
 
 def test_a_moved_project_is_noticed_and_followed(machine, agents, kind):
@@ -63,6 +67,23 @@ def test_a_folder_that_was_given_a_deleted_projects_inode_is_not_suggested(machi
     gone, inode, made = str(machine.project.with_name("gone")), machine.project.stat().st_ino, file.stat().st_ctime
     assert likely_place(gone, inode, last_seen=made) == str(machine.project)
     assert likely_place(gone, inode, last_seen=made - 1) is None
+
+
+@pytest.mark.parametrize("is_relative", [False, True])
+def test_a_config_folder_and_other_paths_inside_the_project_move_with_it(machine, agents, kind, is_relative):
+    (old := machine.project / "old").mkdir()
+    env = {HOMES[kind][0]: ".config" if is_relative else str(old / ".config"), "BESIDE": f"{old}er"}
+    guid = agents.showing(index := agents.start(kind, f"--model={old}/model", cwd=old, env=env))
+    agents.type(index, "hello")
+    machine.wait_for_text(index, "heard hello")
+    machine.ok("stop", index)
+    machine.ok("relocate", index, new := old.rename(machine.project / "new"))
+    assert agents.resume(index) == guid
+    assert not old.exists()
+    launch = agents.launches()[-1]
+    assert (f"--model={new}/model" in launch["args"], launch["env"]["BESIDE"]) == (True, f"{old}er")
+    machine.ok("rm", index, "--purge", "--yes")
+    assert (copies_holding("hello"), list(new.rglob(f"*{guid}*.jsonl"))) == ([], [])
 
 
 def test_when_the_old_folder_remains_only_that_session_goes(machine, agents):

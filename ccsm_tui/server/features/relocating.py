@@ -58,32 +58,34 @@ async def _relocate(connection: Connection, request: Relocate) -> list[SessionRo
     old, new = session.record.cwd, os.path.realpath(request.folder)
     if old == new:
         raise CcsmError(f"{session.label} is already in {short_path(new)}")
-    await _move(server, session, new)
+    await _move(server, session, old, new)
     moved = [session]
     # The project's other sessions come too, unless the old folder is still there for them.
     for other in server.sessions if not os.path.isdir(old) else ():
         if Path(other.record.cwd).is_relative_to(old):
             with contextlib.suppress(CcsmError):  # its row goes on saying that the folder is missing
-                await _move(server, other, str(new / Path(other.record.cwd).relative_to(old)))
+                await _move(server, other, old, new)
                 moved.append(other)
     return [session.row() for session in moved]
 
 
-async def _move(server: Server, session: Session, new: str) -> None:
+async def _move(server: Server, session: Session, old: str, new: str) -> None:
     async with session.transition:
-        record, home = session.record, server.lifecycle.home_of(session)
+        record, vault = session.record, server.lifecycle.vault
+        fields = relocate.following(record, old, new)
+        cwd, home = fields["cwd"], server.lifecycle.home_of(Session(structs.replace(record, **fields)))
         if session.agent:
             raise CcsmError(f"{session.label} is running; stop it first")
-        if not os.path.isdir(new):
-            raise CcsmError(f"the folder {new} does not exist")
+        if not os.path.isdir(cwd):
+            raise CcsmError(f"the folder {cwd} does not exist")
         if record.kind in STORAGES:
             if record.guid:
                 await openings.require_closed(server.sessions, session, home, record.guid)
             with explained("move the transcripts"):
-                work = (server.lifecycle.vault, record.kind, home, record.cwd, new, record.guids)
+                await asyncio.to_thread(vault.follow, record.kind, server.lifecycle.home_of(session), home)
+                work = (vault, record.kind, home, record.cwd, cwd, record.guids)
                 # They still name the old folder inside, and would otherwise be taken for strays.
                 accept(server, map(str, await asyncio.to_thread(relocate.move_conversations, *work)))
-        earlier = [structs.replace(old, cwd=new) if old.cwd == record.cwd else old for old in record.earlier]
-        server.sessions.update(session, cwd=new, inode=folders.inode(new), earlier=earlier)
+        server.sessions.update(session, inode=folders.inode(cwd), **fields)
         if session.remedy == folders.REMEDY:
             server.sessions.set_problem(session, None)
