@@ -12,6 +12,7 @@ import msgspec
 from ccsm_tui.agents.copiers import COPIERS
 from ccsm_tui.agents.copies import ASKING_TOOLS, Copy, Stubs
 from ccsm_tui.agents.parts import LONGEST_RECORD, records
+from ccsm_tui.agents.rewinds import rewinds_in
 from ccsm_tui.agents.storages import STORAGES
 from ccsm_tui.agents.transcripts import Transcript
 from ccsm_tui.agents.turns import mended
@@ -25,7 +26,7 @@ _LOOK_BACK = 1 << 20
 
 
 class Prompt(NamedTuple):
-    offset: int
+    offset: int  # if it took the place of turns that were rewound, theirs
     text: str
 
 
@@ -44,9 +45,16 @@ def opened(conversation: Conversation) -> Transcript:
 
 def outline(transcript: Transcript) -> Outline:
     prompts, compacted_at, questions = list[Prompt](), 0, []
+    rewinds, last_prompt, rewound_at = rewinds_in(transcript), None, None
     for turn in transcript.turns(with_results=False):
-        if turn.role == "user" and not (prompts and prompts[-1].offset == turn.offset):
-            prompts.append(Prompt(turn.offset, clipped(turn.text, 100)))
+        if rewinds.cover(turn.offset):
+            # A copy that ended in these would be resumed with them.
+            rewound_at = turn.offset if rewound_at is None else rewound_at
+            continue
+        start, rewound_at = turn.offset if rewound_at is None else rewound_at, None
+        if turn.role == "user" and turn.offset != last_prompt:
+            prompts.append(Prompt(start, clipped(turn.text, 100)))
+            last_prompt = turn.offset
         elif turn.role == "note" and turn.text == "Compacted":
             compacted_at = turn.offset
         elif turn.tool in ASKING_TOOLS and turn.call_id:

@@ -6,8 +6,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from ccsm_tui.agents import plans
+from ccsm_tui.agents.rewinds import rewinds_in, rewinds_since
 from ccsm_tui.agents.turns import Turn
 from ccsm_tui.context.copying import opened
+from ccsm_tui.history.digest import seal_of
 from ccsm_tui.safety.excerpts import clipped
 from ccsm_tui.safety.vault import Conversation
 
@@ -23,6 +25,10 @@ _LONGEST_TEXT, _MOST_FILES, _MOST_LISTED, _MOST_RECENT, _SHORTEST_TASK = 20_000,
 class Digest(Struct, omit_defaults=True):
     path: str = ""
     position: int = 0
+    # Enough to tell that the conversation has only grown since, and not been rewound.
+    size: int = 0
+    seal: int = 0
+    leaf: str = ""
     first_request: str = ""
     latest_request: str = ""  # "yes" and "go on" do not count
     outcome: str = ""
@@ -48,9 +54,14 @@ def without_private(text: str) -> str:
 
 def brought_up_to_date(digest: Digest, conversation: Conversation) -> Digest:
     transcript = opened(conversation)
-    if digest.path != transcript.source.path or digest.position > transcript.size():
-        digest = Digest(transcript.source.path)
+    path, size = transcript.source.path, transcript.source.size
+    has_grown = digest.path == path and 0 < digest.size <= size and digest.seal == seal_of(path, digest.size)
+    if not (rewinds := has_grown and rewinds_since(transcript, digest.position, digest.leaf)):
+        digest, rewinds = Digest(path), rewinds_in(transcript)
+    digest.size, digest.seal, digest.leaf = size, seal_of(path, size), rewinds.leaf
     for turn in transcript.turns(digest.position):
+        if rewinds.cover(turn.offset):
+            continue
         _follow_turns(digest, turn)
         if turn.role in ("user", "agent"):
             _hear(digest, turn.role, turn.text)

@@ -4,8 +4,10 @@ import json
 import os
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
+from ccsm_tui.agents.rewinds import rewinds_in
 from ccsm_tui.agents.scan import Source
 from ccsm_tui.agents.transcripts import Transcript
 from ccsm_tui.agents.turns import Turn
@@ -18,11 +20,29 @@ _FIRST_LOOK_BACK = 1 << 17
 # The app lays out a block at a time, which has to be quick.
 _LONGEST_BLOCK = 3000
 _LONGEST_GIST = 200
+# Finding the rewinds takes a pass through the whole file, which a page cannot wait for if it is larger.
+_LARGEST_MARKED = 32 << 20
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
 
 
 def _open(kind: str, home: str, path: str) -> Transcript:
     return Transcript(Source(kind, home, "", path, os.stat(path)))
+
+
+@lru_cache(8)
+def _rewind_marks(kind: str, home: str, path: str, stamp: int) -> list[Turn]:
+    return [
+        Turn("note", text, offset=offset)
+        for stretch in rewinds_in(_open(kind, home, path)).stretches
+        for text, offset in (("Rewound later, from here", stretch.start), ("End of what was rewound", stretch.stop))
+    ]
+
+
+def _marked(transcript: Transcript, turns: list[Turn], start: int, end: int | None) -> list[Turn]:
+    source = transcript.source
+    marks = _rewind_marks(source.kind, source.home, source.path, source.stamp)
+    within = [mark for mark in marks if start <= mark.offset and (end is None or mark.offset < end)]
+    return sorted(within + turns, key=lambda turn: turn.offset)
 
 
 def _take(transcript: Transcript, start: int, length: int, size: int) -> tuple[list[Turn], int | None]:
@@ -44,6 +64,8 @@ def page(kind: str, home: str, path: str, offset: int | None, backwards: bool) -
         end = offset
     else:
         start, (turns, end) = offset, _take(transcript, offset, _PAGE_LENGTH, _PAGE_BYTES)
+    if transcript.source.size <= _LARGEST_MARKED:
+        turns = _marked(transcript, turns, start, end)
     blocks = [block for turn in turns for block in _blocks(turn)]
     return {"blocks": blocks, "start": start, "end": end, "size": max(transcript.source.size, transcript.position)}
 
@@ -117,9 +139,10 @@ def _pieces(text: str) -> Iterator[str]:
 
 def markdown(kind: str, home: str, path: str, offset: int, speaker: str, with_tools: bool) -> dict[str, Any]:
     """The next stretch of the export. `speaker` is whose heading the last one left off under."""
-    turns, end = _take(_open(kind, home, path), offset, _EXPORT_LENGTH, _EXPORT_BYTES // (16 if with_tools else 1))
+    transcript = _open(kind, home, path)
+    turns, end = _take(transcript, offset, _EXPORT_LENGTH, _EXPORT_BYTES // (16 if with_tools else 1))
     paragraphs = []
-    for turn in turns:
+    for turn in _marked(transcript, turns, offset, end):
         if paragraph := _paragraph(turn, with_tools):
             if SPEAKERS.get(turn.role, speaker) != speaker:
                 speaker = SPEAKERS[turn.role]
