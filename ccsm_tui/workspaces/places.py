@@ -48,6 +48,11 @@ class Places:
     def around(self, folder: str) -> Path | None:
         return next((path for path in self.all() if is_inside(folder, path)), None)
 
+    def handed_out(self, folder: str) -> float | None:
+        """When the workspace around the folder was last given to new work, if it is in one."""
+        place = self._made.get(str(self.around(folder)))
+        return os.path.getmtime(place.marker) if place and place.kind == "workspace" else None
+
     def record(self, path: Path, marker_folder: Path, source: Path | None = None) -> None:
         kind: Literal["workspace", "worktree"] = "worktree" if source else "workspace"
         place = Place(kind, uuid.uuid4().hex, str(marker_folder / MARKER), str(source or ""))
@@ -89,6 +94,7 @@ class Places:
                     await self._let_go(path)
                     fits = await asyncio.to_thread(_is_reusable, path, wanted, environment)
                 if fits and not self._user_of(path):
+                    os.utime(path / MARKER)
                     return path
         umask.make_folder(work_folder, exist_ok=True)
         for path in (work_folder / f"ws-{number}" for number in itertools.count(1)):

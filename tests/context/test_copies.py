@@ -173,3 +173,25 @@ def test_a_session_whose_conversation_is_in_doubt_is_not_copied(machine):
     machine.wait_for_row(index, remedy="identify")
     for words in (["branch", index, "-d"], ["new", "-d", "--fork", index]):
         assert "ccsm identify 1" in machine.fails(*words)
+
+
+def test_a_snapshot_is_not_branched_into_a_workspace_that_has_gone_to_other_work(machine, adopt):
+    repo = repository(machine.home / "api")
+
+    def workspace():
+        row = machine.new("--workspace", "--repo", repo, "--", "cat")
+        machine.ok("stop", row["index"])
+        machine.ok("rm", row["index"], "--yes")
+        return row["cwd"]
+
+    index = adopt(Claude(machine.home, place := workspace()).exchange("the first job"))
+    machine.ok("snapshot", index, "first")
+    machine.ok("import", machine.ok("export", "first").strip(), "--name", "carried")
+    assert "--cwd" in machine.fails("branch", "carried", "-d")  # every machine has a ws-1
+    machine.ok("rm", index, "--yes")
+    row = json.loads(machine.ok("branch", "first", "--json"))
+    machine.ok("stop", row["index"])
+    machine.ok("rm", row["index"], "--yes")
+    assert workspace() == row["cwd"] == place
+    assert "other work" in machine.fails("branch", "first", "-d")
+    machine.ok("branch", "first", "-d", "--cwd", place)

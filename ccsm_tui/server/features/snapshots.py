@@ -108,6 +108,12 @@ async def _turns(connection: Connection, request: requests.ListTurns) -> Any:
     return await reading_of(connection.server).work("prompts", where=source.conversation.plain())
 
 
+def _has_lost_its_workspace(server: Server, snapshot: Snapshot, cwd: str) -> bool:
+    """An imported one may be from another machine's workspace of the same name."""
+    handed_out = preparing.places_of(server).handed_out(cwd)
+    return handed_out is not None and (not snapshot.launch or handed_out > snapshot.created)
+
+
 async def branch(connection: Connection, request: requests.Branch) -> SessionRow:
     server, client = connection.server, connection.environment
     conversation, session, snapshot = await _source(server, request.source)
@@ -126,6 +132,8 @@ async def branch(connection: Connection, request: requests.Branch) -> SessionRow
         }
     if not os.path.isdir(fields["cwd"]):
         raise CcsmError(f"the folder {fields['cwd']} does not exist; choose another with --cwd")
+    if snapshot and not request.cwd and _has_lost_its_workspace(server, snapshot, fields["cwd"]):
+        raise CcsmError(f"the workspace {fields['cwd']} may hold other work by now; name it or another with --cwd")
     if not session or fields["cwd"] != session.record.cwd:
         fields["base"] = await preparing.commit_in(fields["cwd"])
     draft = server.sessions.draft(request.name, **fields)
