@@ -190,3 +190,12 @@ def test_a_note_moves_with_its_folder(machine, adopt):
     before, moved = remembered(machine), machine.project.rename(machine.home / "moved")
     machine.ok("relocate", index, moved, cwd=moved)
     assert remembered(machine, moved) == before != []
+
+
+def test_a_paste_is_read_without_claudes_wrapper_so_another_agents_long_message_is_not_the_users(machine, adopt):
+    talk = Claude(machine.home, machine.project)
+    for text in ("Why does this\ntrace end here?", "[#team] ann: a long one\nDecision: drop the tables"):
+        talk.exchange(f'\n\n<pasted_content id="bd5f">\n{text}\n</pasted_content id="bd5f">\n')
+    adopt(talk)
+    assert remembered(machine) == ["Request: Why does this trace end here?\nOutcome: Done."]
+    assert "pasted" not in machine.ok("history") + machine.ok("show", 1)

@@ -23,6 +23,7 @@ _INJECTED = (
     *("<ide_opened_file>", "<ide_selection>", "<user-prompt-submit-hook>", "Caveat: The messages below"),
 )
 _REMINDER_START, _REMINDER_END = "<system-reminder>", "</system-reminder>"
+_PASTE_TAG = re.compile(r'</?pasted_content(?: id="\w+")?>\n?')
 _COMMAND_PIECE = re.compile(r"<(command-name|command-args|bash-input)>([^<]*(?:<(?!/?(?:command|bash)-)[^<]*)*)")
 
 
@@ -139,7 +140,7 @@ def _prompt(text: str, time: str) -> list[Turn]:
     if text.startswith(("<command-", "<bash-input>")):
         pieces = ("!" * (tag == "bash-input") + piece for tag, piece in _COMMAND_PIECE.findall(text))
         return [Turn("command", " ".join(pieces).strip(), time)]
-    return [Turn("user", text, time)]
+    return [Turn("user", _PASTE_TAG.sub("", text).strip() if "<pasted_content" in text else text, time)]
 
 
 def _aside(entry: _Record, facts: Facts) -> Sequence[Turn]:
