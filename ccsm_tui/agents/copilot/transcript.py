@@ -78,7 +78,8 @@ def turns_in(record: bytes, facts: Facts, with_results: bool) -> Sequence[Turn]:
         is_injected = str(data.source).startswith(("system", "skill", "agent"))
         return () if is_injected else [Turn("user", text_of(data.content), time)]
     if kind in ("tool.execution_start", "tool.user_requested"):
-        return [tool_call(data.tool_name or "", data.arguments, data.tool_call_id or "", time)]
+        call_made = tool_call(data.tool_name or "", data.arguments, data.tool_call_id or "", time)
+        return [call_made if kind == "tool.execution_start" else Turn("command", f"!{call_made.text}", time)]
     if kind == "tool.execution_complete":
         has_failed = data.success is False or bool(data.shell_execution and data.shell_execution.exit_code)
         call = data.tool_call_id or ""

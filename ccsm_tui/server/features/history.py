@@ -24,6 +24,7 @@ from ccsm_tui.server.connection import Connection
 from ccsm_tui.server.core import Server
 from ccsm_tui.server.history import adoption
 from ccsm_tui.server.history.service import History
+from ccsm_tui.server.session import Session
 
 _SHORTEST_GUID = 4
 
@@ -74,10 +75,19 @@ class _Requests:
             session = self._server.sessions.find(request.reference)
         except CcsmError:
             return (await self._with_guid(request.reference, "no session or conversation"))[0]
-        copies = await self._starting_with(session.record.guid) if session.record.guid else []
-        if own := [copy for copy in copies if adoption.holder_among([session], copy.home)]:
-            return next((copy for copy in own if copy.cwd == session.record.cwd), own[0])
+        lifecycle, record = self._server.lifecycle, session.record
+        # Until its first prompt, a fork has only its parent's transcript.
+        for guid in filter(None, (record.guid, record.fork_of) if record.kind in HOMES else ()):
+            own = await self._copies_for(session, guid)
+            # Asking puts back a transcript that the CLI has swept.
+            if not own and await lifecycle.is_readable(session, lifecycle.home_of(session), guid):
+                own = await self._copies_for(session, guid)
+            if own:
+                return next((copy for copy in own if copy.cwd == record.cwd), own[0])
         raise CcsmError(f"{session.label} has no conversation on disk")
+
+    async def _copies_for(self, session: Session, guid: str) -> list[Conversation]:
+        return [copy for copy in await self._starting_with(guid) if adoption.holder_among([session], copy.home)]
 
     async def adopt(self, connection: Connection, request: Adopt) -> SessionRow:
         # One that was picked from the index need not wait for the rest to be indexed.
