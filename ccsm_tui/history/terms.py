@@ -36,11 +36,14 @@ def fold(text: str) -> str:
 
 @cache
 def _unspaced() -> re.Pattern[str]:
-    return re.compile(f"([{_UNSPACED}\U00020000-\U0003ffff])")
+    """With emoji, since SQLite takes those newer than itself for letters."""
+    return re.compile(f"([{_UNSPACED}\U0001f000-\U0003ffff])")
 
 
 def spaced(text: str) -> str:
     """The text as the full-text index is given it."""
+    if "\x1b" in text:  # pasted colours, whose last letter would join the next word
+        text = re.sub(r"\x1b\[[\d;]*m", " ", text)
     if text.isascii() or not text.encode().translate(None, _COMMON_BYTES):
         return text
     return " ".join(_unspaced().split(unicodedata.normalize("NFC", text)))

@@ -19,7 +19,7 @@ SAID = "Call parse_args() in src/app.py. 解析器の設計を見直す。Le caf
 
 @pytest.fixture
 def searcher(machine, begin):
-    begin().user("Pagination 🚀").agent(SAID).exchange("Later", "a lazy dog").save()
+    begin().user("Pagination 🚀").agent(SAID).exchange("Later", "a lazy dog, 🦀crab \x1b[31mred").save()
     begin().exchange("Other", "args to parse; brown and quick; 設 and 計").save()
     path = str(machine.home / "index.db")
     refresh(path, [("claude", str(machine.home / ".claude"))], "(?!)", lambda done, total: None, lambda: False)
@@ -30,7 +30,7 @@ def searcher(machine, begin):
     "query",
     [
         *("parse_args", "PARSE_AR", "app.py", "設計", "解析器の", "cafe ferme", "CAFÉ", "привет", '"quick brown"'),
-        *('"quick bro', "fox dog", "pagin fox", "🚀", "ginat", "fox - dog"),
+        *('"quick bro', "fox dog", "pagin fox", "🚀", "ginat", "crab", "🦀crab", "red", "fox - dog"),
         *("pagniation", "paginaton", "paggination", "pagimation", "bagination"),
     ],
 )
