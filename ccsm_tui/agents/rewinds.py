@@ -17,11 +17,12 @@ class Rewinds(NamedTuple):
         return place > 0 and offset in self.stretches[place - 1]
 
 
-def rewinds_in(transcript: Transcript) -> Rewinds:
-    return rewinds_since(transcript, 0, "") or Rewinds([], "")
+def rewinds_in(transcript: Transcript, start: int = 0) -> Rewinds:
+    """Those that lie wholly after `start`."""
+    return rewinds_since(transcript, start, None) or Rewinds([], "")
 
 
-def rewinds_since(transcript: Transcript, start: int, leaf: str) -> Rewinds | None:
+def rewinds_since(transcript: Transcript, start: int, leaf: str | None) -> Rewinds | None:
     """None if a rewind may reach back before `start`."""
     if transcript.source.kind != "claude":
         return Rewinds([], "")

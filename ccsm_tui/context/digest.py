@@ -3,9 +3,8 @@
 import re
 from pathlib import Path
 
-from msgspec import Struct
-
 from ccsm_tui.agents import plans
+from ccsm_tui.agents.privacy import Privacy, without_private
 from ccsm_tui.agents.rewinds import rewinds_in, rewinds_since
 from ccsm_tui.agents.turns import Turn
 from ccsm_tui.context.copying import opened
@@ -13,7 +12,6 @@ from ccsm_tui.history.digest import seal_of
 from ccsm_tui.safety.excerpts import clipped
 from ccsm_tui.safety.vault import Conversation
 
-_PRIVATE = re.compile(r"<private>.*?(?:</private>|\Z)", re.I | re.S)
 _FROM_A_CHANNEL = re.compile(r"\[#[\w.-]+\] (?!user: )")
 _DECISION = re.compile(r"^[\W_]*(?:decision|decided|note to self|remember|important)[*_]*:[*_]*\s*(.+)", re.I | re.M)
 _NEXT = re.compile(
@@ -22,7 +20,7 @@ _NEXT = re.compile(
 _LONGEST_TEXT, _MOST_FILES, _MOST_LISTED, _MOST_RECENT, _SHORTEST_TASK = 20_000, 60, 12, 10, 25
 
 
-class Digest(Struct, omit_defaults=True):
+class Digest(Privacy):
     path: str = ""
     position: int = 0
     # Enough to tell that the conversation has only grown since, and not been rewound.
@@ -41,15 +39,8 @@ class Digest(Struct, omit_defaults=True):
     failures: dict[str, str] = {}  # commands that have not succeeded since, with how their output ended
     # Calls whose results are still to come: the command, or the files that it would change.
     running: dict[str, tuple[str, list[str]]] = {}
-    # In a turn that had private text, what the agent says may repeat it.
-    is_private: bool = False
-    is_mid_turn: bool = False  # a prompt that comes now was typed ahead, and joins the turn
     command: str = ""  # a slash command, which is a request only if the agent then sets to work
     time: str = ""
-
-
-def without_private(text: str) -> str:
-    return _PRIVATE.sub("", text) if "<" in text else text
 
 
 def brought_up_to_date(digest: Digest, conversation: Conversation) -> Digest:
@@ -80,18 +71,15 @@ def _last(listed: list[str], new: list[str], most: int) -> list[str]:
 
 
 def _follow_turns(digest: Digest, turn: Turn) -> None:
+    digest.follow(turn)
     command, digest.command = digest.command, ""
     if turn.role in ("user", "command"):
-        text = without_private(turn.text)
-        goes_on = digest.is_private and (digest.is_mid_turn or turn.role == "command")
-        digest.is_private, digest.running = goes_on or len(text) < len(turn.text), {}
+        text, digest.running = without_private(turn.text), {}
         digest.command = text[:_LONGEST_TEXT] * (turn.role == "command" and text.startswith("/"))
     elif command and turn.role in ("agent", "tool"):
         _hear(digest, "user", command)
     if turn.role in ("user", "agent"):
         digest.time = turn.time or digest.time
-    if turn.role in ("user", "agent", "tool") or (turn.role, turn.text) == ("note", "Interrupted"):
-        digest.is_mid_turn = turn.role in ("user", "tool")
 
 
 def _hear(digest: Digest, role: str, said: str) -> None:

@@ -4,6 +4,8 @@ import contextlib
 import itertools
 from pathlib import Path
 
+from ccsm_tui.agents.privacy import public
+from ccsm_tui.agents.rewinds import rewinds_in
 from ccsm_tui.agents.scan import Source
 from ccsm_tui.agents.storages import STORAGES
 from ccsm_tui.agents.transcripts import Transcript
@@ -31,7 +33,7 @@ def first_prompt(kind: str, home: Path, path: Path) -> str:
     return ""
 
 
-def last_turns(conversation: Conversation, count: int) -> list[Turn]:
+def last_turns(conversation: Conversation, count: int, with_private: bool = True) -> list[Turn]:
     """What the user and the agent said last, as far as that is in the transcript's last 16 MB."""
     kind, home, guid, cwd = conversation
     turns: list[Turn] = []
@@ -39,7 +41,9 @@ def last_turns(conversation: Conversation, count: int) -> list[Turn]:
         for path in STORAGES[kind].parts(home, guid, cwd)[-1:]:
             transcript = open_transcript(kind, home, path)
             for reach in (_LAST_BYTES, 32 * _LAST_BYTES):
-                said = transcript.turns(start := max(0, transcript.size() - reach), with_results=False)
+                rewinds = rewinds_in(transcript, start := max(0, transcript.size() - reach))
+                kept = (turn for turn in transcript.turns(start, with_results=False) if not rewinds.cover(turn.offset))
+                said = kept if with_private else public(kept, from_the_start=not start)
                 turns = [turn for turn in said if turn.role in ("user", "agent") and turn.text][-count:]
                 if len(turns) == count or not start:
                     break

@@ -6,8 +6,9 @@ import time
 from pathlib import Path
 
 from ccsm_tui.agents.launchers import LAUNCHERS
+from ccsm_tui.agents.privacy import without_private
 from ccsm_tui.context import wording
-from ccsm_tui.context.digest import Digest, without_private
+from ccsm_tui.context.digest import Digest
 from ccsm_tui.safety.excerpts import clipped
 from ccsm_tui.server.core import Server
 from ccsm_tui.server.session import Session
