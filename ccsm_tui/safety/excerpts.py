@@ -33,7 +33,7 @@ def first_prompt(kind: str, home: Path, path: Path) -> str:
     return ""
 
 
-def last_turns(conversation: Conversation, count: int, with_private: bool = True) -> list[Turn]:
+def last_turns(conversation: Conversation, count: int, with_private: bool) -> list[Turn]:
     """What the user and the agent said last, as far as that is in the transcript's last 16 MB."""
     kind, home, guid, cwd = conversation
     turns: list[Turn] = []

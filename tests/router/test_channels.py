@@ -179,6 +179,9 @@ def test_a_message_is_typed_once_marked_and_harmless_after_the_turn(machine):
         "HOLD on",
         "(messages from a channel)",
     ]
+    machine.ok("send", index, "the key is <private>hunter2</private>", "--wait")
+    machine.ok("wait", index)
+    assert ann.read_session_transcript(name_or_id="bob", tail=1) == [{"role": "user", "text": "the key is "}]
 
 
 def test_a_message_waits_for_a_stopped_session_and_wakes_a_sleeping_one(machine):

@@ -4,9 +4,10 @@ import asyncio
 
 import msgspec
 
+from ccsm_tui.agents.privacy import without_private
 from ccsm_tui.agents.storages import STORAGES
 from ccsm_tui.context import wording
-from ccsm_tui.context.digest import Digest, without_private
+from ccsm_tui.context.digest import Digest
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol import tools
 from ccsm_tui.protocol.context import ShowCheckpoint

@@ -10,9 +10,10 @@ import time
 from datetime import datetime
 from pathlib import Path
 
+from ccsm_tui.agents.privacy import without_private
 from ccsm_tui.agents.storages import STORAGES
 from ccsm_tui.context import notes
-from ccsm_tui.context.digest import Digest, without_private
+from ccsm_tui.context.digest import Digest
 from ccsm_tui.context.projects import former_projects_of, projects_of
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.protocol import tools

@@ -91,8 +91,8 @@ class _Tools:
             raise CcsmError(f"you share no channel with {agent.name}")
         if not (agent.guid and agent.kind in IDENTITIES):
             raise CcsmError(f"{agent.name} has no transcript")
-        turns = await asyncio.to_thread(last_turns, self._roster.conversation_of(agent, agent.guid), tool.tail)
         own = agent is call.agent
+        turns = await asyncio.to_thread(last_turns, self._roster.conversation_of(agent, agent.guid), tool.tail, own)
         return [
             {"role": turn.role, "text": turn.text if own else phrasing.without_messages(turn.text)} for turn in turns
         ]
