@@ -5,7 +5,6 @@ import os
 import time
 
 from ccsm_tui.cli.common import Parser, confirm, print_json, print_table, request, say, text_from
-from ccsm_tui.cli.sending import parse_with_text
 from ccsm_tui.store.paths import Paths
 from ccsm_tui.text import lines_as_text, one_line, receipts_in_brief, short_path
 
@@ -21,7 +20,7 @@ def run_channel(words: list[str]) -> None:
     parser.add_argument("words", nargs="*", help="a channel's # is optional; a TEXT of - reads standard input")
     parser.add_argument("--to", metavar="S", help="with send: only to this member")
     parser.add_argument("--limit", type=int, metavar="N", help="with log: only the last N messages")
-    options = parse_with_text(parser, words)
+    options = parser.parse_with_text(words)
     action, given = options.action, options.words
     if len(given) != _TAKES[action]:
         parser.error(f"{action} takes {('nothing more', 'a channel', 'a channel and one more word')[_TAKES[action]]}")

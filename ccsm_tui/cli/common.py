@@ -35,6 +35,19 @@ class Parser(argparse.ArgumentParser):
         if as_json:
             self.add_argument("--json", action="store_true", help="print JSON")
 
+    def parse_with_text(self, words: list[str]) -> argparse.Namespace:
+        """Flags may stand anywhere before `--`. argparse mishandles that, so a NUL hides the dashes after it."""
+        end = words.index("--") if "--" in words else len(words)
+        hidden = ["\0" * word.startswith("-") + word for word in words[end + 1 :]]
+
+        def shown(value: object) -> object:
+            if isinstance(value, list):
+                return list(map(shown, value))
+            return value.removeprefix("\0") if isinstance(value, str) else value
+
+        options = self.parse_intermixed_args([*words[:end], *hidden])
+        return argparse.Namespace(**{name: shown(value) for name, value in vars(options).items()})
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {one_line(message)}; see `{self.prog} --help`\n")
 

@@ -16,7 +16,7 @@ def run_memory(words: list[str]) -> None:
     parser.add_argument("words", nargs="*", help="for edit, - reads standard input, and no text opens your editor")
     parser.add_argument("--cwd", metavar="DIR", help="that folder's project (default: this one's)")
     parser.add_argument("--all", action="store_true", help="every project")
-    options = parser.parse_intermixed_args(words)
+    options = parser.parse_with_text(words)
     if options.action not in _BY_NUMBER:
         notes = request("list_notes", cwd=None if options.all else folder(options.cwd), query=" ".join(options.words))
         table = [

@@ -114,7 +114,7 @@ def run_quarantine(words: list[str]) -> None:
     parser.add_argument("action", nargs="?", default="list", choices=("list", "add", "restore", "keep"))
     parser.add_argument("transcript", nargs="?", help="a path or a GUID; to restore, also its number")
     parser.add_argument("--yes", "-y", action="store_true", help="accepted for scripts; naming a transcript is enough")
-    options = parser.parse_intermixed_args(words)
+    options = parser.parse_with_text(words)
     if (options.action == "list") != (options.transcript is None):
         parser.error("list takes no argument" if options.transcript else f"{options.action} needs a transcript")
     if options.action == "list":

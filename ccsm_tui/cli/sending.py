@@ -26,20 +26,6 @@ def _statuses(text: str) -> list[str]:
     return statuses
 
 
-def parse_with_text(parser: Parser, words: list[str]) -> argparse.Namespace:
-    """Flags may stand anywhere before `--`. Intermixed parsing mishandles that, so a NUL hides the dashes after it."""
-    end = words.index("--") if "--" in words else len(words)
-    hidden = ["\0" * word.startswith("-") + word for word in words[end + 1 :]]
-
-    def shown(value: object) -> object:
-        if isinstance(value, list):
-            return list(map(shown, value))
-        return value.removeprefix("\0") if isinstance(value, str) else value
-
-    options = parser.parse_intermixed_args([*words[:end], *hidden])
-    return argparse.Namespace(**{name: shown(value) for name, value in vars(options).items()})
-
-
 def run_send(words: list[str]) -> None:
     parser = Parser("send", session=True, as_json=True)
     parser.add_argument("text", nargs="?", help="the prompt; - reads it from standard input")
@@ -50,7 +36,7 @@ def run_send(words: list[str]) -> None:
     how.add_argument("--raw", action="store_true", help="write these bytes now, as they are")
     how.add_argument("--list", action="store_true", help="show the prompts that are not yet delivered")
     how.add_argument("--cancel", action="store_true", help="drop them")
-    options = parse_with_text(parser, words)
+    options = parser.parse_with_text(words)
     if (options.text is None) != (options.list or options.cancel):
         parser.error("the text is missing" if options.text is None else "--list and --cancel take no text")
     if options.wait and (options.raw or options.text is None):

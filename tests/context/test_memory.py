@@ -74,18 +74,18 @@ def test_an_edit_or_a_deletion_stays_and_a_purge_takes_the_note(machine, adopt):
     talks = [Claude(machine.home, machine.project).exchange(f"task {n}") for n in range(3)]
     indexes = [adopt(talk) for talk in talks]
     numbers = {note["guid"]: note["id"] for note in json.loads(machine.ok("memory", "--json"))}
-    machine.ok("memory", "edit", numbers[talks[0].guid], "my words <private>x</private>")
+    machine.ok("memory", "edit", numbers[talks[0].guid], "--", "-v <private>x</private>")
     machine.ok("memory", "delete", numbers[talks[1].guid])
     machine.ok("rm", indexes[2], "--purge", "--yes")
     for talk, index in zip(talks[:2], indexes, strict=False):
         talk.exchange("a much longer request that comes later").save()
         machine.ok("resume", index, "-d")
-    assert remembered(machine) == ["my words"]
+    assert remembered(machine) == ["-v"]
     assert "no note" in machine.fails("memory", "delete", numbers[talks[1].guid])
     window = machine.open(1)
     window.wait_for("on ")
     window.command("e\rstill \x13")
-    wait_for(lambda: remembered(machine) == ["still my words"])
+    wait_for(lambda: remembered(machine) == ["still -v"])
 
 
 @pytest.mark.parametrize("filler", ["plain words ", "数据库迁移"])
