@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from ccsm_tui.errors import CcsmError
 from ccsm_tui.server.signals import Signal
+from ccsm_tui.terminal.crop import margin
 from ccsm_tui.terminal.emulator import Emulator
 from ccsm_tui.terminal.pty import Pool, Pty
 from ccsm_tui.terminal.screen import Report
@@ -91,6 +92,8 @@ class Pane:
     def pty_exited(self, status: int) -> None:
         self.catch_up()
         self.pty = None
+        if not self.emulator.screen.on_alternate:
+            self.emulator.feed(b"\n" * margin(self.emulator.size[1]))
         self.emulator.end_frame()
         self.changed.emit()
         self.exited.emit(status)

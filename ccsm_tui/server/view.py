@@ -8,7 +8,7 @@ from ccsm_tui.protocol.windows import Frame, PaneInput
 from ccsm_tui.server.pane import Pane
 from ccsm_tui.server.scrollback_mode import ScrollbackMode
 from ccsm_tui.terminal import input_encoder, keys
-from ccsm_tui.terminal.crop import crop
+from ccsm_tui.terminal.crop import closed_up, crop
 from ccsm_tui.terminal.keys import Key, Mouse
 from ccsm_tui.terminal.paint import Picture
 from ccsm_tui.terminal.row import Painted
@@ -51,7 +51,7 @@ class View:
 
     def _live_picture(self) -> Picture | None:
         picture = self.pane.emulator.picture()
-        return picture._replace(cursor=None) if picture and not self.pane.pty else picture
+        return closed_up(picture._replace(cursor=None), self.size[1]) if picture and not self.pane.pty else picture
 
     def take_input(self, event: PaneInput) -> bool:
         """Returns whether it was typed into the child."""

@@ -82,6 +82,31 @@ def test_a_stopped_session_shows_its_last_screen_and_resumes_only_when_asked(mac
     window.wait_for("run 3")
 
 
+def test_a_stopped_pane_loses_its_blank_rows_first_in_a_shorter_window(machine):
+    machine.new("--", "sh", "-c", r"echo ready; read go; printf '\n\nthe top\033[99Bthe bottom'; cat")
+    window = machine.open(1, size=(100, 40))
+    window.wait_for("ready")
+    window.type("\r")
+    window.wait_for("the bottom")
+    machine.ok("stop", 1)
+    window.resize(100, 12)
+    wait_for(lambda: len(window.text().splitlines()) <= 12 and "Stopped" in window.text(), window.text)
+    window.wait_for("the top")
+    window.wait_for("the bottom")
+
+
+def test_the_notice_does_not_cover_a_programs_last_words(machine):
+    machine.new("--", "sh", "-c", "echo ready; read go; seq 100; echo last words; exit 3")
+    window = machine.open(1)
+    window.wait_for("ready")
+    window.type("\r")
+    window.wait_for("status 3")
+    window.wait_for("last words")
+    window.resize(100, 12)
+    wait_for(lambda: len(window.text().splitlines()) <= 12 and "Stopped" in window.text(), window.text)
+    window.wait_for("last words")
+
+
 def test_stopping_a_working_agent_asks_first(machine):
     window = Probe(machine, "\x1b]7501;state=working\a").window(machine)
     machine.wait_for_row(1, status="working")
