@@ -1,3 +1,3 @@
 """A terminal multiplexer and session manager for coding agents."""
 
-__version__ = "0.1.0"
+__version__ = "0.1.1"
