@@ -14,7 +14,7 @@ from ccsm_tui.text import one_line
 
 TYPE_CHECKING = False  # importing `typing` would slow every command
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from typing import Any, NoReturn
 
 _LONGEST_TEXT = 1 << 20
@@ -52,8 +52,9 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {one_line(message)}; see `{self.prog} --help`\n")
 
 
-def request(op: str, **fields: object) -> Any:
+def request(op: str, on_event: Callable[[dict[str, Any]], object] | None = None, /, **fields: object) -> Any:
     client = Client.connect()
+    client.on_event = on_event or client.on_event
     result = client.call(op, **fields)
     if client.warning:
         say(client.warning)

@@ -9,7 +9,7 @@ import time
 
 from ccsm_tui.cli.common import Parser, folder, print_json, print_table, request, say
 from ccsm_tui.protocol.client import Client
-from ccsm_tui.text import age, lines_as_text, short_path
+from ccsm_tui.text import age, counted, lines_as_text, short_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,12 +63,12 @@ def run_history(words: list[str]) -> None:
     if options.limit is None and results["matches"] > len(rows):
         say(f"showing {len(rows)} of {results['matches']:,}; pass --limit for more")
     if skipped := results["skipped"]:
-        say(f"skipped {skipped:,} unreadable file{'s' * (skipped != 1)}; see `ccsm history --skipped`")
+        say(f"skipped {counted(skipped, 'unreadable file')}; see `ccsm history --skipped`")
 
 
 def _search(**fields: object) -> Any:
     """A first search waits for the index, so a terminal is shown how far that is."""
-    client, shown = Client.connect(), ""
+    shown = ""
 
     def show(line: str) -> None:
         nonlocal shown
@@ -76,16 +76,13 @@ def _search(**fields: object) -> Any:
         shown = line
 
     def on_event(event: dict[str, Any]) -> None:
-        if (total := event.get("total", 0)) >= _MANY_FILES:
-            show(f"ccsm: indexing, {event.get('done', 0):,} of {total:,}")
+        total = event.get("total", 0)
+        show(f"ccsm: indexing, {event.get('done', 0):,} of {total:,}" if total >= _MANY_FILES else "")
 
-    client.on_event = on_event
     try:
-        return client.call("search_history", with_progress=os.isatty(2), **fields)
+        return request("search_history", on_event, with_progress=os.isatty(2), **fields)
     finally:
         show("")
-        if client.warning:
-            say(client.warning)
 
 
 def _as_json(row: dict[str, Any]) -> dict[str, object]:

@@ -8,6 +8,8 @@ import shutil
 import subprocess
 from collections.abc import Callable
 
+from ccsm_tui.text import counted
+
 # (the variable that shows it applies, command). Over SSH these would reach the wrong machine's clipboard.
 _DESKTOP_TOOLS = (
     ("WAYLAND_DISPLAY", ["wl-copy"]),
@@ -19,7 +21,7 @@ _DESKTOP_TOOLS = (
 
 async def copy(text: str, write: Callable[[str], None]) -> str:
     """Returns what to tell the user."""
-    data, amount = text.encode(), f"{len(text):,} character{'s' * (len(text) != 1)}"
+    data, amount = text.encode(), counted(len(text), "character")
     write(f"\x1b]52;c;{base64.b64encode(data).decode()}\a")
     if "SSH_CONNECTION" not in os.environ:
         for variable, command in _DESKTOP_TOOLS:

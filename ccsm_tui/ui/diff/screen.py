@@ -11,7 +11,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from ccsm_tui.protocol.places import Diff
-from ccsm_tui.text import one_line
+from ccsm_tui.text import counted, one_line
 from ccsm_tui.ui.dialogs.base import Dialog
 from ccsm_tui.ui.diff.listing import Listing, counts
 from ccsm_tui.ui.lines import spread, strip_of
@@ -96,7 +96,7 @@ class DiffScreen(Dialog[None]):
 
     def __init__(self, app: "CcsmApp", name: str, diff: Diff) -> None:
         added, removed = sum(file.added for file in diff.files), sum(file.removed for file in diff.files)
-        files = f"{len(diff.files):,} file{'s' * (len(diff.files) != 1)}"
+        files = counted(len(diff.files), "file")
         title = f"{name} · {files} · +{added:,} -{removed:,} since {diff.base}{' · cut at 30 MB' * diff.is_cut}"
         super().__init__(title, "↑↓←→ scroll · n p file · Esc close")
         self._view = _View(app, Listing(diff.files, app.look, app.is_on_dark))
